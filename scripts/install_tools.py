@@ -1,0 +1,98 @@
+"""Install the programs that the tests run into .tools/, at the versions in pins/.
+
+Each step is skipped while its pins are unchanged. `scripts/test` calls this.
+"""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PINS = ROOT / "pins"
+TOOLS = ROOT / ".tools"
+CONDA = TOOLS / "conda"
+NPM_FILES = ("package.json", "package-lock.json")
+
+
+def run(*command: str | Path, cwd: Path = ROOT, **variables: str) -> None:
+    path = f"{CONDA / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    subprocess.run(command, cwd=cwd, env={**os.environ, "PATH": path, **variables}, check=True)
+
+
+def once(target: Path, pins: list[Path], install: Callable[[], None]) -> None:
+    # The path is part of the stamp because installed programs hold absolute paths.
+    wanted = hashlib.sha256(bytes(target) + b"".join(pin.read_bytes() for pin in pins)).hexdigest()
+    stamp = target / ".installed"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print(f"Installing {target.relative_to(ROOT)} ...", flush=True)
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir(parents=True)
+    install()
+    stamp.write_text(wanted)
+
+
+def conda_programs() -> None:
+    from rattler import VirtualPackage, install, solve
+
+    lines = (PINS / "conda.txt").read_text().splitlines()
+    specs = [line for line in lines if line and not line.startswith("#")]
+    if sys.platform != "linux":
+        specs = [spec for spec in specs if not spec.startswith("bubblewrap")]
+
+    async def fetch() -> None:
+        records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+        await install(records, CONDA, cache_dir=TOOLS / "conda-cache", show_progress=False)
+
+    asyncio.run(fetch())
+
+
+def npm_install(folder: Path) -> None:
+    run("npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", cwd=folder)
+
+
+def npm_agents() -> None:
+    for name in NPM_FILES:
+        shutil.copy(PINS / "agents" / name, TOOLS / "agents")
+    npm_install(TOOLS / "agents")
+
+
+def python_agent(name: str) -> None:
+    run(CONDA / "bin/python", "-m", "venv", TOOLS / name)
+    run(TOOLS / name / "bin/pip", "install", "--quiet", "--no-deps", "-r", PINS / f"{name}.txt")
+
+
+def chromium() -> None:
+    """Root gets Debian's build with its libraries and a font; anyone else, the one that Playwright pins."""
+    folder = TOOLS / "chromium"
+    if os.geteuid() == 0 and shutil.which("apt-get") and "ID=debian" in Path("/etc/os-release").read_text():
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-y", "-qq", "chromium", "fonts-dejavu-core", DEBIAN_FRONTEND="noninteractive")
+        (folder / "chromium").symlink_to("/usr/bin/chromium")
+    else:
+        libraries = ["--with-deps"] if os.geteuid() == 0 else []
+        command = [sys.executable, "-m", "playwright", "install", "--only-shell", *libraries, "chromium"]
+        run(*command, PLAYWRIGHT_BROWSERS_PATH=str(folder))
+
+
+def main() -> None:
+    once(CONDA, [PINS / "conda.txt"], conda_programs)
+    once(ROOT / "node_modules", [ROOT / name for name in NPM_FILES], partial(npm_install, ROOT))
+    once(TOOLS / "agents", [PINS / "agents" / name for name in NPM_FILES], npm_agents)
+    for name in ("vibe", "deepseek"):
+        once(TOOLS / name, [PINS / f"{name}.txt", PINS / "conda.txt"], partial(python_agent, name))
+    try:
+        once(TOOLS / "chromium", [PINS / "dev.txt"], chromium)
+    except subprocess.CalledProcessError:
+        # The browser tests then skip with this reason, or fail under CI=true.
+        print("Chromium could not be installed; the browser tests cannot run.", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
