@@ -1,0 +1,1 @@
+"""The bottom floor: errors, settings, paths and git, shared by everything above."""

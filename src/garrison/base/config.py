@@ -1,0 +1,118 @@
+"""Settings: the defaults, then the user's config.toml, then a repository's garrison.toml."""
+
+import tomllib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from garrison.base.errors import UserError
+from garrison.base.paths import config_file
+from garrison.base.text import decode_saved
+
+REPOSITORY_FILE = "garrison.toml"
+MAX_BYTES = 1_000_000
+
+
+class Settings(NamedTuple):
+    handoff_goal_tokens: int = 250_000
+    # Model name to its window, for models that the built-in table lacks or has wrong.
+    windows: Mapping[str, int] = {}
+    # Vendor id to the folders to read besides its usual one.
+    homes: Mapping[str, list[str]] = {}
+    muted_alerts: Collection[str] = ()
+    port: int = 7433
+    # Only this process and its descendants count as agents.
+    root_pid: int | None = None
+
+
+class _Key(NamedTuple):
+    field: str
+    expected: str
+    accepts: Callable[[Any], bool]
+
+
+def _whole(low: int, high: int) -> Callable[[Any], bool]:
+    return lambda value: type(value) is int and low <= value <= high
+
+
+def _list_of(accepts: Callable[[str], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(isinstance(v, str) and accepts(v) for v in value)
+
+
+_is_tokens = _whole(1_000, 1_000_000_000)
+_is_folder_list = _list_of(lambda folder: folder.startswith(("/", "~/")) and "\0" not in folder)
+_TOKENS = "a whole number of tokens, 1000 or more, such as 250000"
+# A cloned repository is not the user: it may tune its own sessions' context and nothing else.
+_REPOSITORY_KEYS = {"context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens)}
+
+
+def load_settings(*, vendor_ids: Collection[str], alert_kinds: Collection[str]) -> Settings:
+    """The user's settings. The floors above say which vendors and alerts exist."""
+    kinds = f"a list drawn from {', '.join(alert_kinds)}"
+    folders = 'a list of absolute folders, such as ["~/work/agent-home"]'
+    keys = {
+        **_REPOSITORY_KEYS,
+        "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
+        **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
+        "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
+        "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
+        "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
+    }
+    return _overlay(Settings(), config_file(), keys)
+
+
+def with_repository(settings: Settings, worktree: Path) -> Settings:
+    return _overlay(settings, worktree / REPOSITORY_FILE, _REPOSITORY_KEYS)
+
+
+def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key]) -> Settings:
+    values = settings._asdict()
+    for parts, value in _leaves(_read(path), keys):
+        name = ".".join(parts)
+        key = keys.get(name) or keys.get(_wildcard(parts))
+        if key is None:
+            raise UserError(f"{path}: {name} is not a setting of this file.", hint=_suggest(name, keys))
+        if not key.accepts(value):
+            raise UserError(f"{path}: {name} cannot be {value!r}.", hint=f"Make it {key.expected}.")
+        known = values[key.field]
+        values[key.field] = {**known, parts[-1]: value} if isinstance(known, Mapping) else value
+    return Settings(**values)
+
+
+def _wildcard(parts: tuple[str, ...]) -> str:
+    return ".".join((*parts[:-1], "*"))
+
+
+def _leaves(
+    table: Mapping[str, Any], keys: Collection[str], above: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    for name, value in table.items():
+        parts = (*above, name)
+        dotted = ".".join(parts)
+        is_section = any(key.startswith(f"{dotted}.") for key in keys)
+        if isinstance(value, dict) and dotted not in keys and (value or is_section):
+            yield from _leaves(value, keys, parts)
+        else:
+            yield parts, value
+
+
+def _suggest(name: str, keys: Collection[str]) -> str:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, keys, n=1, cutoff=0.75)
+    return f"Did you mean {close[0]}?" if close else f"Remove it, or use one of: {', '.join(keys)}."
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if not path.exists():
+            return {}
+        if not path.is_file() or path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is not a text file under 1 MB.", hint="Move it out of the way.")
+        return tomllib.loads(decode_saved(path.read_bytes()))
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.", hint="Check its permissions.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text.", hint="Save it as UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}.", hint="Fix that line.") from error

@@ -1,0 +1,55 @@
+"""Which checkout holds a path, read from git's own files.
+
+Running git would cost a process per look-up and obey the repository's config, which can name programs.
+"""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+_BRANCH_PREFIX = "ref: refs/heads/"
+# What HEAD holds in a reftable repository, whose real HEAD is in a binary table.
+_REFTABLE_PLACEHOLDER = ".invalid"
+
+
+class Checkout(NamedTuple):
+    root: Path
+    git_dir: Path
+
+    def repository(self) -> Path:
+        """The folder that all linked worktrees of this repository have in common."""
+        common = real(self.git_dir / _first_line(self.git_dir / "commondir"))
+        return common.parent if common.name == ".git" else common
+
+    def branch(self) -> str | None:
+        """The branch, the short commit id on a detached HEAD, or None if HEAD does not say."""
+        head = _first_line(self.git_dir / "HEAD")
+        name = head.removeprefix(_BRANCH_PREFIX) if head.startswith(_BRANCH_PREFIX) else head[:8]
+        return None if name in ("", _REFTABLE_PLACEHOLDER) else name
+
+
+def real(path: Path | str) -> Path:
+    """Follow symlinks as far as they lead; unlike Path.resolve, a loop is no error."""
+    return Path(os.path.realpath(path))
+
+
+def find_checkout(folder: Path) -> Checkout | None:
+    """The nearest checkout at or above a real path, which itself need not exist any more."""
+    for root in (folder, *folder.parents):
+        git_dir = root / ".git"
+        pointer = _first_line(git_dir)
+        if pointer.startswith("gitdir: "):
+            return Checkout(root, root / pointer.removeprefix("gitdir: "))
+        if _first_line(git_dir / "HEAD"):
+            return Checkout(root, git_dir)
+    return None
+
+
+def _first_line(path: Path) -> str:
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return os.fsdecode(file.readline(4096).strip(b"\r\n").replace(b"\0", b""))
+    except OSError:
+        return ""

@@ -1,0 +1,26 @@
+"""Text that came from outside, made safe to store and to show."""
+
+import codecs
+
+
+def decode_saved(data: bytes) -> str:
+    """Decode a hand-edited file however its editor saved it: UTF-8 or UTF-16, any line ends."""
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def encodable(text: str) -> str:
+    """Replace the lone surrogates that stand for undecodable bytes in file names; JSON cannot hold them."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+
+
+def printable(text: str) -> str:
+    """Spell out control and direction characters, so that a name cannot steer a terminal."""
+    import unicodedata
+
+    def show(character: str) -> str:
+        # Joiners shape emoji and several scripts, and move nothing.
+        harmless = character in "\u200c\u200d" or unicodedata.category(character) == "Zs"
+        return character if character.isprintable() or harmless else ascii(character)[1:-1]
+
+    return text if text.isprintable() else "".join(map(show, text))

@@ -1,0 +1,130 @@
+"""A root session with its subagents, and what each of them is doing.
+
+The vendor's own status wins where there is one; otherwise the transcript's turns and open requests
+decide. Silence decides nothing. A parent whose subagent works or waits is itself working or waiting.
+"""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from garrison.world.leases import Lease
+from garrison.world.observations import Status
+from garrison.world.state import SessionState
+from garrison.world.terms import Activity, Need, ToolKind
+
+# The system gives a process's start to the second, from a boot time that moves with the clock.
+_START_SLACK = timedelta(seconds=2)
+
+
+class Wait(NamedTuple):
+    asker: SessionState
+    need: Need
+    since: datetime
+    blocks: bool = True
+
+
+class Family:
+    def __init__(self, root: SessionState, children: Mapping[str, list[SessionState]]) -> None:
+        self.root = root
+        self._children = children
+        self.members = list(self._line(root))
+        self.waits = [] if root.ended else list(self._waits())
+
+    def activity(self, member: SessionState) -> Activity:
+        if self.root.ended:
+            return Activity.ENDED
+        line = {session.id: session for session in self._line(member)}
+        waits = [wait for wait in self.waits if wait.asker.id in line]
+        if any(wait.blocks for wait in waits):
+            return Activity.AWAITING_INPUT
+        if any(self._is_working(session) for session in line.values()):
+            return Activity.WORKING
+        return Activity.AWAITING_INPUT if waits else Activity.IDLE
+
+    def wait(self, member: SessionState) -> Wait | None:
+        """The longest wait of a member or of those below it."""
+        line = {session.id for session in self._line(member)}
+        return min((w for w in self.waits if w.asker.id in line), key=lambda w: w.since, default=None)
+
+    def was_mid_turn(self, moment: datetime) -> bool:
+        for member in self.members:
+            status = self._status(member)
+            for turn in member.turns:
+                ended_at = turn.ended_at
+                if ended_at is None and not self._is_working(member):
+                    # Cut short without a record: by Esc, or by a crash before this process.
+                    ended_at = status.since if status and self._is_current(member) else member.last_record_at
+                if turn.started_at <= moment and (ended_at is None or moment < ended_at):
+                    return True
+        return False
+
+    def leases(self) -> Iterator[Lease]:
+        """Subagents' edits count as the root's. Those of an earlier, exited process were given up."""
+        for member in self.members:
+            for edit in member.recent_edits:
+                if edit.worktree and self._in_this_run(edit.at):
+                    yield Lease(self.root.id, edit.worktree, edit.real_path or edit.path, edit.at)
+
+    def _line(self, session: SessionState) -> Iterator[SessionState]:
+        yield session
+        for child in self._children.get(session.id, ()):
+            yield from self._line(child)
+
+    def _status(self, member: SessionState) -> Status | None:
+        if member.owner and member.owner.status:
+            return member.owner.status
+        shared = self.root.owner.status if self.root.owner else None
+        return shared if shared and shared.covers_subagents and shared.activity is Activity.IDLE else None
+
+    def _in_this_run(self, moment: datetime) -> bool:
+        process = self.root.owner.process if self.root.owner else None
+        return process is None or process.started_at is None or process.started_at - moment <= _START_SLACK
+
+    def _is_current(self, member: SessionState) -> bool:
+        return self._in_this_run(member.last_record_at)
+
+    def _is_working(self, member: SessionState) -> bool:
+        if status := self._status(member):
+            return status.activity is not Activity.IDLE
+        return member.mid_turn and self._is_current(member)
+
+    def _waits(self) -> Iterator[Wait]:
+        family_status = self.root.owner.status if self.root.owner else None
+        only_status_counts = family_status is not None and family_status.covers_subagents
+        for member in self.members:
+            status = self._status(member)
+            if status and status.need:
+                yield Wait(self._asker(status) if status.covers_subagents else member, status.need, status.since)
+                continue
+            for request in member.requests:
+                overruled = status is not None or only_status_counts or not self._in_this_run(request.at)
+                if not (request.blocks and overruled):
+                    yield Wait(member, request.need, request.at, request.blocks)
+
+    def _asker(self, status: Status) -> SessionState:
+        """Whoever made the latest open call that could have raised the dialog."""
+        if status.need is Need.DIALOG:
+            return self.root
+        calls = [
+            (call.at, member)
+            for member in self.members
+            for call in member.calls
+            if (call.kind is ToolKind.ASK) == (status.need is Need.QUESTION)
+            and call.kind is not ToolKind.DELEGATE
+            and call.at <= status.since
+            and self._is_current(member)
+        ]
+        return max(calls, key=lambda pair: pair[0])[1] if calls else self.root
+
+
+def families(sessions: Mapping[str, SessionState]) -> list[Family]:
+    """A subagent whose parent is not known stands as a root of its own."""
+    roots = []
+    children: dict[str, list[SessionState]] = {}
+    for session in sorted(sessions.values(), key=lambda session: (session.started_at, session.id)):
+        if session.parent_id and session.parent_id in sessions and session.parent_id != session.id:
+            children.setdefault(session.parent_id, []).append(session)
+        else:
+            roots.append(session)
+    return [Family(root, children) for root in roots]

@@ -1,0 +1,211 @@
+"""Everything that a sensor may tell the reducer.
+
+This is the privacy boundary. The fields are ids, times, paths, counts and words of our own, so
+prompts, prose, titles, diffs, command arguments and environments have nothing to travel in.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from garrison.world.terms import Activity, Health, Need, Outcome, Silence, ToolKind
+
+
+@dataclass(frozen=True)
+class Process:
+    """A pid is reused, so a process is its pid plus `start`, the system's exact mark of when it began."""
+
+    pid: int
+    start: str | None = None
+    started_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """Something about one session. A session's facts arrive in order; different sessions' need not."""
+
+    session: str
+    at: datetime
+
+
+class Record(Fact):
+    """A fact from the session's own transcript, so also a sign of life. Alone, it says only that."""
+
+
+@dataclass(frozen=True)
+class SessionOpened(Record):
+    """Comes first, and again whenever the transcript is read anew from its start."""
+
+    vendor: str
+    cwd: str | None
+    parent_id: str | None = None
+    role: str | None = None
+    branch: str | None = None
+
+
+@dataclass(frozen=True)
+class DirectoryChanged(Record):
+    cwd: str
+
+
+class RecordsSkipped(Record):
+    """The middle of a long transcript went unread."""
+
+
+@dataclass(frozen=True)
+class ModelUsed(Record):
+    model: str
+    assumed_window: int | None = None
+
+
+@dataclass(frozen=True)
+class WindowReported(Record):
+    tokens: int
+    assumed: bool = False
+
+
+@dataclass(frozen=True)
+class ContextMeasured(Record):
+    """The last request's prompt, cache included. None: the last number no longer holds."""
+
+    tokens: int | None
+
+
+class Compacted(Record):
+    pass
+
+
+class TurnStarted(Record):
+    pass
+
+
+@dataclass(frozen=True)
+class TurnEnded(Record):
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class ToolStarted(Record):
+    call_id: str
+    kind: ToolKind
+    # The call commits, or writes the handoff.
+    closes_out: bool = False
+
+
+@dataclass(frozen=True)
+class ToolFinished(Record):
+    call_id: str
+
+
+@dataclass(frozen=True)
+class FileEdited(Record):
+    """`path` is as the agent named it. The sensor adds where it really is, and the worktree if it has one."""
+
+    path: str
+    real_path: str | None = None
+    worktree: str | None = None
+
+
+@dataclass(frozen=True)
+class HandoffRead(Record):
+    path: str
+
+
+@dataclass(frozen=True)
+class InputRequested(Record):
+    """A request that does not block lets the turn go on, and outlasts it."""
+
+    request_id: str
+    need: Need
+    blocks: bool = True
+
+
+@dataclass(frozen=True)
+class InputAnswered(Record):
+    request_id: str
+
+
+class SessionClosed(Record):
+    """The transcript itself says that the session exited or was cleared."""
+
+
+@dataclass(frozen=True)
+class Located(Fact):
+    worktree: str
+    repository: str | None
+    branch: str | None
+    handoff_goal_tokens: int
+
+
+@dataclass(frozen=True)
+class Status:
+    """The vendor's own word on what a session is doing, which beats what its transcript suggests."""
+
+    activity: Activity
+    since: datetime
+    need: Need | None = None
+    # The word is for the session and its subagents together, and does not say which of them asks.
+    covers_subagents: bool = False
+
+
+@dataclass(frozen=True)
+class OwnerSeen(Fact):
+    """The session is running. Its process is None when that is out of our sight."""
+
+    process: Process | None
+    status: Status | None = None
+    tmux_pane: str | None = None
+    # A daemon: signalling it would hit other sessions too.
+    shared: bool = False
+
+
+class OwnerGone(Fact):
+    """No process runs the session any more."""
+
+
+class OwnerUnknown(Fact):
+    """Nothing says whether a process runs the session, so its transcript decides."""
+
+
+class Forgotten(Fact):
+    """The transcript was deleted, or has gone quiet with no process behind it."""
+
+
+@dataclass(frozen=True)
+class SensorRead:
+    """How one sensor is doing. `read_at` is its last good reading."""
+
+    name: str
+    looked_in: str
+    health: Health
+    read_at: datetime | None
+    problem: str | None = None
+    bad_lines: int = 0
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """A step of the relay, kept across restarts: a handoff written to `path`, or with no path, rot."""
+
+    session: str
+    at: datetime
+    path: str | None = None
+    clean: bool = False
+
+
+@dataclass(frozen=True)
+class Silenced:
+    alert_id: str
+    silence: Silence
+    at: datetime
+    until: datetime | None = None
+
+
+@dataclass(frozen=True)
+class LedgerRead:
+    """What is stored. Milestones add to those known; silences replace them."""
+
+    milestones: tuple[Milestone, ...]
+    silences: tuple[Silenced, ...]
+
+
+Observation = Fact | SensorRead | LedgerRead

@@ -1,0 +1,69 @@
+"""Fold observations into the state."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from garrison.world import observations as o
+from garrison.world import relay
+from garrison.world.names import name_for
+from garrison.world.session import apply
+from garrison.world.state import SessionState, State
+
+
+def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -> State:
+    """The next state. Observations are taken one at a time, so a stream of any length will do."""
+    sessions, sensors = dict(state.sessions), dict(state.sensors)
+    milestones, silences = set(state.milestones), state.silences
+
+    def note(milestone: o.Milestone | None) -> None:
+        if milestone:
+            milestones.add(milestone)
+
+    for observation in observations:
+        match observation:
+            case o.SensorRead():
+                sensors[observation.name, observation.looked_in] = observation
+            case o.LedgerRead():
+                milestones.update(observation.milestones)
+                silences = {silenced.alert_id: silenced for silenced in observation.silences}
+            case o.SessionOpened():
+                sessions[observation.session] = _opened(observation, sessions, state)
+            case o.Forgotten():
+                sessions.pop(observation.session, None)
+            case o.Fact() if session := sessions.get(observation.session):
+                if isinstance(observation, o.FileEdited):
+                    note(relay.handoff_written(session, observation))
+                elif isinstance(observation, o.ContextMeasured | o.Compacted):
+                    # The last chance to see rot that the next number hides.
+                    note(relay.rot_reached(session, observation.at, milestones))
+                sessions[session.id] = apply(session, observation)
+
+    for session in sessions.values():
+        # A session that ended within its closeout grace does not rot afterwards.
+        note(relay.rot_reached(session, session.last_record_at if session.ended else now, milestones))
+    return State(state.settings, sessions, sensors, frozenset(milestones), silences)
+
+
+def _opened(fact: o.SessionOpened, sessions: dict[str, SessionState], state: State) -> SessionState:
+    before = sessions.get(fact.session)
+    session = SessionState(
+        id=fact.session,
+        vendor=fact.vendor,
+        name=before.name if before else name_for(fact.session, {other.name for other in sessions.values()}),
+        started_at=fact.at,
+        last_record_at=fact.at,
+        configured_goal_tokens=state.settings.handoff_goal_tokens,
+        cwd=fact.cwd,
+        parent_id=fact.parent_id,
+        role=fact.role,
+        recorded_branch=fact.branch,
+    )
+    if before is None:
+        return session
+    # A rewritten transcript undoes no edit on disk and ends no process.
+    return session._replace(
+        edited_files=before.edited_files,
+        recent_edits=before.recent_edits,
+        owner=before.owner,
+        owner_gone=before.owner_gone,
+    )

@@ -1,0 +1,94 @@
+"""The words that code, JSON, the terminal and the page share."""
+
+from enum import StrEnum
+
+SNOOZE_MINUTES = 15
+MAX_SNOOZE_MINUTES = 7 * 24 * 60
+
+
+class Activity(StrEnum):
+    """Most urgent first."""
+
+    AWAITING_INPUT = "awaiting_input"
+    WORKING = "working"
+    UNKNOWN = "unknown"
+    IDLE = "idle"
+    ENDED = "ended"
+
+
+class Stage(StrEnum):
+    NIMBLE = "nimble"
+    LOADED = "loaded"
+    HANDOFF = "handoff"
+    CLOSEOUT = "closeout"
+    ROT = "rot"
+    UNKNOWN = "unknown"
+
+
+class ToolKind(StrEnum):
+    READ = "read"
+    EDIT = "edit"
+    SHELL = "shell"
+    TEST = "test"
+    WEB = "web"
+    DELEGATE = "delegate"
+    PLAN = "plan"
+    ASK = "ask"
+    CONNECTOR = "connector"
+    OTHER = "other"
+
+
+class Need(StrEnum):
+    """What a waiting session wants from its person."""
+
+    QUESTION = "question"
+    APPROVAL = "approval"
+    DIALOG = "dialog"
+
+
+class Outcome(StrEnum):
+    """How a turn ended."""
+
+    FINISHED = "finished"
+    # By Esc, or in any other way that the person needs no notice of.
+    STOPPED = "stopped"
+    USAGE_LIMIT = "usage_limit"
+    SIGN_IN_EXPIRED = "sign_in_expired"
+    API_ERROR = "api_error"
+
+
+class AlertKind(StrEnum):
+    WORKTREE_CONTESTED = "WorktreeContested"
+    CONTEXT_ROT = "ContextRot"
+    AWAITING_INPUT = "AgentAwaitingInput"
+    AGENT_FAILED = "AgentFailed"
+    HANDOFF_DUE = "HandoffDue"
+    TURN_FINISHED = "TurnFinished"
+
+
+class Severity(StrEnum):
+    """Most urgent first."""
+
+    CRITICAL = "critical"
+    WARNING = "warning"
+    NOTICE = "notice"
+
+
+class Silence(StrEnum):
+    SEEN = "seen"
+    SNOOZED = "snoozed"
+    MUTED = "muted"
+
+
+class Health(StrEnum):
+    OK = "ok"
+    ABSENT = "absent"
+    DEGRADED = "degraded"
+
+
+class Weather(StrEnum):
+    CLEAR = "clear"
+    SNOW = "snow"
+    RAIN = "rain"
+    THUNDERSTORM = "thunderstorm"
+    FOG = "fog"

@@ -1,0 +1,140 @@
+"""Describe the state at a moment as the World."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from garrison.world import relay
+from garrison.world.alerts import raise_alerts
+from garrison.world.family import Family, families
+from garrison.world.leases import LEASE_TERM, Lease, is_live
+from garrison.world.model import Alert, HeldLease, Session, World
+from garrison.world.state import SessionState, State
+from garrison.world.terms import Activity, Severity
+from garrison.world.weather import is_stale, weather
+
+# How long a session that no process is known to run stays in the World after its last record.
+RECENT = timedelta(minutes=30)
+LOCAL_HOST = "local"
+
+
+def describe(state: State, now: datetime) -> World:
+    shown = [
+        family
+        for family in families(state.sessions)
+        if family.root.owner or any(_is_recent(member, now) for member in family.members)
+    ]
+    raised = raise_alerts(state, shown, now)
+    alerts = tuple(alert for alert in raised if alert.silence is None)
+    shown.sort(key=lambda family: _urgency(family, alerts))
+
+    vendors = {family.root.vendor for family in shown}
+    readings = [(s.name, s.read_at) for s in state.sensors.values() if s.name in vendors and s.read_at]
+    stale = {vendor for vendor, at in readings if is_stale(at, now)}
+    read_at = min((at for _, at in readings), default=None)
+    sessions = tuple(
+        _session(member, family, state, now, stale=member.vendor in stale)
+        for family in shown
+        for member in family.members
+        if member is family.root or _is_recent(member, now) or _is_busy(family.activity(member))
+    )
+    return World(
+        now=now,
+        read_at=read_at,
+        weather=weather(sessions, alerts, read_at, now),
+        headline=_headline(sessions, alerts, {family.root.id for family in shown}),
+        sessions=sessions,
+        alerts=alerts,
+        silenced_alerts=tuple(alert for alert in raised if alert.silence),
+        leases=tuple(lease for family in shown for lease in _held_leases(family, now)),
+        handoff_streak=relay.streak(state.milestones),
+        sensors=tuple(state.sensors.values()),
+    )
+
+
+def _is_recent(session: SessionState, now: datetime) -> bool:
+    return now - session.last_record_at <= RECENT
+
+
+def _is_busy(activity: Activity) -> bool:
+    return activity in (Activity.WORKING, Activity.AWAITING_INPUT)
+
+
+def _urgency(family: Family, alerts: Sequence[Alert]) -> tuple[int, int]:
+    members = {member.id for member in family.members}
+    ranks = (
+        rank
+        for rank, alert in enumerate(alerts)
+        if alert.severity is not Severity.NOTICE and members.intersection(alert.sessions)
+    )
+    return next(ranks, len(alerts)), list(Activity).index(family.activity(family.root))
+
+
+def _session(member: SessionState, family: Family, state: State, now: datetime, *, stale: bool) -> Session:
+    activity = Activity.UNKNOWN if stale else family.activity(member)
+    owner, location, wait = family.root.owner, member.location, family.wait(member)
+    tool = member.calls[-1].kind if member.calls else member.last_tool
+    return Session(
+        vendor=member.vendor,
+        id=member.id,
+        name=member.name,
+        parent_id=member.parent_id,
+        role=member.role,
+        host=LOCAL_HOST,
+        pid=owner.process.pid if owner and owner.process else None,
+        process_shared=owner is not None and owner.shared,
+        tmux_pane=owner.tmux_pane if owner else None,
+        cwd=member.cwd,
+        worktree=location.worktree if location else None,
+        repository=location.repository if location else None,
+        branch=(location.branch if location else None) or member.recorded_branch,
+        model=member.model,
+        activity=activity,
+        activity_source=_source(member, family),
+        tool=tool if _is_busy(activity) and member.mid_turn else None,
+        waiting_for=wait.need if wait else None,
+        waiting_since=wait.since if wait else None,
+        context_tokens=member.context_tokens,
+        context_window=member.window_tokens,
+        context_window_assumed=member.window.assumed if member.window else member.window_tokens is not None,
+        context_goal=member.goal_tokens,
+        context_stage=member.stage(member.last_record_at if family.root.ended else now),
+        context_history=member.readings,
+        compactions=member.compactions,
+        edited_files=member.edited_files,
+        history_complete=member.history_complete,
+        handoff_from=relay.predecessor(member, state.milestones) if member is family.root else None,
+        started_at=member.started_at,
+        last_record_at=member.last_record_at,
+    )
+
+
+def _source(member: SessionState, family: Family) -> str:
+    if family.root.ended and family.root.owner_gone:
+        return "process"
+    return "vendor" if member.owner and member.owner.status else "transcript"
+
+
+def _held_leases(family: Family, now: datetime) -> Iterator[HeldLease]:
+    worktrees: dict[str, list[Lease]] = {}
+    for lease in family.leases():
+        if is_live(lease, now) and not family.root.ended:
+            worktrees.setdefault(lease.worktree, []).append(lease)
+    for worktree, leases in sorted(worktrees.items()):
+        yield HeldLease(
+            session=family.root.id,
+            worktree=worktree,
+            files=tuple(sorted({lease.file for lease in leases})),
+            expires_at=max(lease.edited_at for lease in leases) + LEASE_TERM,
+        )
+
+
+def _headline(sessions: Sequence[Session], alerts: Sequence[Alert], roots: set[str]) -> str:
+    urgent = sum(alert.severity is not Severity.NOTICE for alert in alerts)
+    activities = Counter(session.activity for session in sessions if session.id in roots)
+    parts = [f"{urgent} {'needs' if urgent == 1 else 'need'} you"] if urgent else []
+    counted = (Activity.WORKING, Activity.IDLE, Activity.UNKNOWN)
+    parts += [f"{activities[activity]} {activity}" for activity in counted if activities[activity]]
+    if not parts and activities[Activity.AWAITING_INPUT]:
+        parts.append(f"{activities[Activity.AWAITING_INPUT]} waiting")
+    return ", ".join(parts) or "No agents running"
