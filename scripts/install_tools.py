@@ -61,6 +61,8 @@ def npm_agents() -> None:
     for name in NPM_FILES:
         shutil.copy(PINS / "agents" / name, TOOLS / "agents")
     npm_install(TOOLS / "agents")
+    # Only these two need their install scripts, which put the native binary in place.
+    run("npm", "rebuild", "--loglevel=error", "@anthropic-ai/claude-code", "opencode-ai", cwd=TOOLS / "agents")
 
 
 def python_agent(name: str) -> None:

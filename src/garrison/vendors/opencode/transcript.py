@@ -1,0 +1,250 @@
+"""Read one OpenCode session: a message per model step, and its parts, all updated in place.
+
+Only the latest assistant message can still change, so each read starts from that one.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+
+from msgspec import Raw, Struct, field
+
+from garrison.vendors.opencode.database import Database
+from garrison.vendors.reading.calls import Call, patch_call, tool_call
+from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, feed, from_epoch_ms
+from garrison.vendors.reading.failures import failure
+from garrison.vendors.reading.observer import Observer, Recent
+from garrison.vendors.reading.tail import MAX_LINE_BYTES
+from garrison.world.observations import Record
+from garrison.world.terms import Need, Outcome, ToolKind
+
+_TOOLS = {
+    **dict.fromkeys(("edit", "write", "multiedit"), ToolKind.EDIT),
+    **dict.fromkeys(("read", "grep", "glob", "list", "skill", "lsp"), ToolKind.READ),
+    **dict.fromkeys(("webfetch", "websearch"), ToolKind.WEB),
+    **dict.fromkeys(("todowrite", "plan_enter", "plan_exit"), ToolKind.PLAN),
+    "bash": ToolKind.SHELL,
+    "task": ToolKind.DELEGATE,
+    "question": ToolKind.ASK,
+}
+_MORE_STEPS = ("tool-calls", "unknown")
+_REFUSALS = ("The user rejected permission", "The user dismissed")
+_TYPICAL_MESSAGE_BYTES = 8000
+_ASKS_WITHIN_S = 10
+# An oversized row reads as empty, and so counts as damaged.
+_DATA = f"CASE WHEN length(CAST(data AS BLOB)) <= {MAX_LINE_BYTES} THEN CAST(data AS BLOB) ELSE x'' END"
+
+
+class _Time(Struct):
+    created: EpochMs | None = None
+    completed: EpochMs | None = None
+    start: EpochMs | None = None
+    end: EpochMs | None = None
+
+
+class _Cache(Struct):
+    read: Count = 0
+    write: Count = 0
+
+
+class _Tokens(Struct):
+    input: Count = 0
+    cache: _Cache = field(default_factory=_Cache)
+
+
+class _ErrorData(Struct, rename="camel"):
+    status_code: int | None = None
+    message: str = ""
+
+
+class _Error(Struct):
+    name: str = ""
+    data: _ErrorData = field(default_factory=_ErrorData)
+
+
+class _Message(Struct):
+    role: str
+    time: _Time
+    model_id: Name | None = field(default=None, name="modelID")
+    provider_id: Name | None = field(default=None, name="providerID")
+    tokens: _Tokens = field(default_factory=_Tokens)
+    finish: str | None = None
+    error: _Error | None = None
+    # True on a compaction's reply; on a user's message, an object that holds diffs.
+    summary: Raw = NULL
+
+
+class _File(Struct, rename="camel"):
+    file: Name | None = None
+    file_path: Name | None = None
+    move_path: Name | None = None
+
+
+class _Metadata(Struct):
+    filediff: _File | None = None
+    filepath: Name | None = None
+    files: list[_File] = []
+
+
+class _Input(Struct, rename="camel"):
+    file_path: Name | None = None
+    command: str | None = None
+    patch_text: str = ""
+
+
+class _ToolState(Struct):
+    status: str
+    time: _Time = field(default_factory=_Time)
+    input: Raw = NULL
+    metadata: Raw = NULL
+    error: str = ""
+
+
+class _Part(Struct):
+    type: str
+    tool: Name = ""
+    state: _ToolState | None = None
+
+
+class OpenCodeTranscript:
+    def __init__(
+        self,
+        database: Database,
+        session: str,
+        tail_bytes: int | None,
+        *,
+        window_of: Callable[[str, str], int | None],
+        asked_at: Callable[[str], datetime | None],
+    ) -> None:
+        self.bad_lines = 0
+        self._database, self._window_of, self._asked_at = database, window_of, asked_at
+        self._most_messages = tail_bytes and tail_bytes // _TYPICAL_MESSAGE_BYTES
+        self._observer = Observer("opencode", session)
+        self._stamp: object = None
+        self._from_ms = 0
+        self._done, self._damaged = Recent(), Recent()
+        self._refused = False
+        # Calls that are "running" with nothing to show for it yet, and those of them that are being asked about.
+        self._unstarted: dict[str, datetime] = {}
+        self._asking: set[str] = set()
+
+    @property
+    def mid_turn(self) -> bool:
+        return self._observer.mid_turn
+
+    def read(self) -> Iterator[Record]:
+        if (current := self._database.stamp()) != self._stamp:
+            with self._database.connect() as connection:
+                self._open(connection)
+                query = f"SELECT id, time_created, {_DATA} FROM message WHERE session_id = ? AND time_created >= ?"
+                rows = connection.execute(f"{query} ORDER BY time_created, id", (self._observer.session, self._from_ms))
+                for row_id, created_ms, data in rows:
+                    self._feed(row_id, partial(self._message, connection, row_id, created_ms), data)
+                    yield from self._observer.drain()
+            self._stamp = current
+        self._note_approvals()
+        yield from self._observer.drain()
+
+    def _open(self, connection: sqlite3.Connection) -> None:
+        observer = self._observer
+        cursor = connection.execute("SELECT 1 FROM session WHERE id = ?", (observer.session,))
+        if cursor.fetchone() is None:
+            raise FileNotFoundError(observer.session)
+        if observer.last_at:
+            return
+        # Older versions have no `agent` column.
+        columns = {column[0] for column in connection.execute("SELECT * FROM session LIMIT 0").description}
+        query = f"SELECT directory, parent_id, time_created, {'agent' if 'agent' in columns else 'NULL'} FROM session"
+        cwd, parent, created_ms, agent = connection.execute(f"{query} WHERE id = ?", (observer.session,)).fetchone()
+        observer.open(from_epoch_ms(created_ms), cwd, parent=parent, role=agent if parent else None)
+        if self._most_messages:
+            query = "SELECT time_created FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 1 OFFSET ?"
+            if older := connection.execute(query, (observer.session, self._most_messages)).fetchone():
+                self._from_ms = older[0] + 1
+                observer.skip()
+
+    def _feed(self, row_id: str, consume: Callable[[bytes], None], data: bytes) -> None:
+        if row_id not in self._done and not feed(consume, data) and self._damaged.add(row_id):
+            self.bad_lines += 1
+
+    def _message(self, connection: sqlite3.Connection, row_id: str, created_ms: int, data: bytes) -> None:
+        message, observer, at = decode(data, _Message), self._observer, from_epoch_ms(created_ms)
+        if message.role != "assistant":
+            self._done.add(row_id)
+            observer.work(at)
+            return
+        if created_ms > self._from_ms:
+            self._from_ms, self._refused = created_ms, False
+            observer.abandon_calls(at)
+        observer.work(at)
+        is_summary = decode_if(message.summary, bool)
+        if message.model_id and not is_summary:
+            observer.model(at, message.model_id)
+            observer.window(at, self._window_of(message.provider_id or "", message.model_id))
+        for part_id, part in connection.execute(
+            f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id", (row_id,)
+        ):
+            self._feed(part_id, partial(self._part, part_id, at), part)
+        if message.time.completed:
+            self._done.add(row_id)
+            self._step_ended(from_epoch_ms(message.time.completed), message, is_summary=bool(is_summary))
+
+    def _step_ended(self, at: datetime, message: _Message, *, is_summary: bool) -> None:
+        observer, tokens, error = self._observer, message.tokens, message.error
+        if is_summary and not error:
+            observer.compact(at)
+        elif not is_summary:
+            observer.measure(at, tokens.input + tokens.cache.read + tokens.cache.write)
+        if error and error.name != "MessageAbortedError":
+            observer.end_turn(at, failure(f"{error.name} {error.data.message}", error.data.status_code))
+        elif error or is_summary or self._refused:
+            observer.end_turn(at, Outcome.STOPPED)
+        elif message.finish and message.finish not in _MORE_STEPS:
+            observer.end_turn(at)
+
+    def _part(self, part_id: str, step_at: datetime, data: bytes) -> None:
+        part, observer = decode(data, _Part), self._observer
+        state = part.state
+        if part.type != "tool" or state is None or state.status == "pending":
+            return
+        at = from_epoch_ms(state.time.start) if state.time.start else step_at
+        observer.start_call(at, part_id, _call(part.tool, state))
+        if state.status == "running" and state.metadata == NULL and part.tool != "question":
+            self._unstarted[part_id] = at
+        else:
+            self._unstarted.pop(part_id, None)
+        if state.status == "running":
+            return
+        self._done.add(part_id)
+        self._refused |= state.error.startswith(_REFUSALS) and "feedback" not in state.error[:200]
+        at, ok = from_epoch_ms(state.time.end) if state.time.end else at, state.status == "completed"
+        metadata = decode_if(state.metadata, _Metadata) or _Metadata()
+        observer.finish_call(
+            at, part_id, ok=ok, path=metadata.filediff.file if metadata.filediff else metadata.filepath
+        )
+        for file in metadata.files if ok and part.tool == "apply_patch" else ():
+            observer.edit(at, file.file_path)
+            observer.edit(at, file.move_path)
+
+    def _note_approvals(self) -> None:
+        """The database does not record an approval, but the log says when one was asked for."""
+        observer = self._observer
+        self._unstarted = {call: at for call, at in self._unstarted.items() if call in observer.calls}
+        for call in self._asking - self._unstarted.keys():
+            self._asking.remove(call)
+            observer.answer(observer.last_at or from_epoch_ms(self._from_ms), call)
+        if self._unstarted and (asked_at := self._asked_at(observer.session)):
+            for call, started_at in self._unstarted.items():
+                if call not in self._asking and 0 <= (asked_at - started_at).total_seconds() <= _ASKS_WITHIN_S:
+                    self._asking.add(call)
+                    observer.ask(asked_at, call, Need.APPROVAL)
+
+
+def _call(tool: str, state: _ToolState) -> Call:
+    given = decode_if(state.input, _Input) or _Input()
+    if tool == "apply_patch":
+        return patch_call(given.patch_text)
+    # Tools from an MCP server are named server_tool.
+    kind = _TOOLS.get(tool, ToolKind.CONNECTOR if "_" in tool else ToolKind.OTHER)
+    return tool_call(kind, path=given.file_path, command=given.command)

@@ -1,0 +1,1 @@
+"""The machinery that the vendors' readers share. It knows no vendor."""
