@@ -1,0 +1,1 @@
+"""The commands: a file each, which parses, calls and renders. Each imports what it needs when it runs."""

@@ -1,0 +1,54 @@
+"""`garrison alert`"""
+
+import click
+
+from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
+
+_alert_id = click.argument("alert_id", metavar="ID")
+
+
+@click.group()
+def alert() -> None:
+    """Quieten an alert, by the id that `status` shows."""
+
+
+@alert.command()
+@_alert_id
+def seen(alert_id: str) -> None:
+    """Hide it until it happens again."""
+    _silence(alert_id, Silence.SEEN)
+    click.echo(f"Alert {alert_id} is hidden until it happens again.")
+
+
+@alert.command()
+@_alert_id
+@click.option("--minutes", type=click.IntRange(1, MAX_SNOOZE_MINUTES), default=SNOOZE_MINUTES, show_default=True)
+def snooze(alert_id: str, minutes: int) -> None:
+    """Hide it for a while."""
+    _silence(alert_id, Silence.SNOOZED, minutes)
+    click.echo(f"Alert {alert_id} is snoozed for {minutes} min.")
+
+
+@alert.command()
+@_alert_id
+def mute(alert_id: str) -> None:
+    """Hide it for good."""
+    _silence(alert_id, Silence.MUTED)
+    click.echo(f"Alert {alert_id} is muted. `garrison alert restore {alert_id}` brings it back.")
+
+
+@alert.command()
+@_alert_id
+def restore(alert_id: str) -> None:
+    """Show it again."""
+    _silence(alert_id, None)
+    click.echo(f"Alert {alert_id} is shown again.")
+
+
+def _silence(alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUTES) -> None:
+    from garrison.monitor.live import Monitor
+    from garrison.monitor.settings import user_settings
+
+    with Monitor(user_settings()) as monitor:
+        monitor.poll()
+        monitor.silence(alert_id, silence, minutes)

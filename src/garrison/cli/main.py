@@ -1,0 +1,53 @@
+"""The `garrison` command, and the one exit for errors."""
+
+import sys
+from typing import NoReturn
+
+import click
+
+from garrison import __version__
+from garrison.base import log
+from garrison.base.errors import UserError
+from garrison.base.text import printable
+from garrison.cli.alert import alert
+from garrison.cli.replay import replay
+from garrison.cli.status import status
+from garrison.cli.up import up
+
+_INTERRUPTED = 130
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+@click.group(commands=[up, status, replay, alert], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="garrison")
+def garrison() -> None:
+    """See what your CLI coding agents are doing, and when they need you.
+
+    With no command, `garrison` runs `up`.
+    """
+
+
+def run() -> NoReturn:
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
+        arguments.insert(0, "up")
+    try:
+        sys.exit(garrison.main(arguments, prog_name="garrison", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(2)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "garrison"
+        _fail(2, f"{error.format_message()} See `{command} --help`.")
+    except UserError as error:
+        _fail(2, str(error))
+    except click.Abort:
+        sys.exit(_INTERRUPTED)
+    except Exception as error:  # noqa: BLE001 - a traceback could quote a transcript
+        log.bug("command", error)
+        _fail(1, f"This is a bug in Garrison ({type(error).__name__}). Please report it with {log.log_file()}.")
+
+
+def _fail(code: int, message: str) -> NoReturn:
+    click.echo(f"garrison: {printable(message)}", err=True)
+    sys.exit(code)

@@ -1,0 +1,1 @@
+"""What Garrison stores. Ids, paths and times only."""

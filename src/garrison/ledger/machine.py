@@ -1,0 +1,104 @@
+"""The machine store: one SQLite file for what belongs to this computer."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from garrison.base.errors import UserError
+from garrison.base.paths import private_file, state_dir
+from garrison.ledger.migrations import MIGRATIONS, format_version, migrate
+from garrison.world.observations import LedgerRead, Milestone, Silenced
+from garrison.world.terms import Silence
+
+# For everything but mutes, the milestones of the current streak and the rot before it.
+RETENTION = timedelta(days=30)
+_BUSY_TIMEOUT_S = 2
+
+
+class MachineStore:
+    """The file is made by the first write. Every failure is a UserError that names it."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or state_dir() / "machine.db"
+        self._connection: sqlite3.Connection | None = None
+
+    def version(self) -> object:
+        """Changes when anyone has written."""
+        if not self._exists():
+            return None
+        with self._open() as connection:
+            return connection.execute("PRAGMA data_version").fetchone(), connection.total_changes
+
+    def read(self) -> LedgerRead:
+        if not self._exists():
+            return LedgerRead((), ())
+        with self._open() as connection:
+            milestones = connection.execute("SELECT session, at, path, clean FROM milestone")
+            silences = connection.execute("SELECT alert_id, silence, at, until FROM silence")
+            return LedgerRead(
+                tuple(Milestone(s, datetime.fromisoformat(at), path, bool(clean)) for s, at, path, clean in milestones),
+                tuple(
+                    Silenced(alert, Silence(how), datetime.fromisoformat(at), until and datetime.fromisoformat(until))
+                    for alert, how, at, until in silences
+                ),
+            )
+
+    def add_milestones(self, milestones: Iterable[Milestone], now: datetime) -> None:
+        rows = [(m.session, _text(m.at), m.path, m.clean) for m in milestones]
+        with self._open() as connection, connection:
+            connection.executemany("INSERT OR IGNORE INTO milestone VALUES (?, ?, ?, ?)", rows)
+            last_rot = "(SELECT coalesce(max(at), '') FROM milestone WHERE path IS NULL)"
+            unneeded = f"at < {last_rot} OR (path IS NOT NULL AND NOT clean)"
+            connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (_text(now - RETENTION),))
+
+    def silence(self, silenced: Silenced) -> None:
+        row = silenced.alert_id, silenced.silence, _text(silenced.at), silenced.until and _text(silenced.until)
+        with self._open() as connection, connection:
+            connection.execute("INSERT OR REPLACE INTO silence VALUES (?, ?, ?, ?)", row)
+            expired = (Silence.MUTED, _text(silenced.at - RETENTION))
+            connection.execute("DELETE FROM silence WHERE silence != ? AND coalesce(until, at) < ?", expired)
+
+    def restore(self, alert_id: str) -> None:
+        with self._open() as connection, connection:
+            connection.execute("DELETE FROM silence WHERE alert_id = ?", (alert_id,))
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _exists(self) -> bool:
+        return self._connection is not None or os.path.exists(self.path)
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            yield self._connection or self._connect()
+        except (sqlite3.Error, OSError, ValueError) as error:
+            self.close()
+            raise UserError(
+                f"{self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
+                hint="Check its disk and permissions. If it is damaged, move it away: only the streak and mutes go.",
+            ) from error
+
+    def _connect(self) -> sqlite3.Connection:
+        # The monitor's lock keeps its threads apart.
+        self._connection = sqlite3.connect(private_file(self.path), timeout=_BUSY_TIMEOUT_S, check_same_thread=False)
+        version = format_version(self._connection)
+        if version > len(MIGRATIONS):
+            self.close()
+            raise UserError(
+                f"{self.path} was written by a newer Garrison, and is left as it is.", hint="Upgrade Garrison."
+            )
+        if version < len(MIGRATIONS):
+            self._connection.execute("PRAGMA journal_mode = WAL")
+            migrate(self._connection)
+        return self._connection
+
+
+def _text(moment: datetime) -> str:
+    """In one zone and of one length, so that text order is time order."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")

@@ -1,0 +1,36 @@
+"""The machine store's format, as numbered steps. A released step never changes; a new one is appended."""
+
+import sqlite3
+
+MIGRATIONS = (
+    (
+        """CREATE TABLE milestone (
+            session TEXT NOT NULL,
+            at TEXT NOT NULL,
+            path TEXT,
+            clean INTEGER NOT NULL,
+            PRIMARY KEY (session, at)
+        )""",
+        """CREATE TABLE silence (
+            alert_id TEXT PRIMARY KEY,
+            silence TEXT NOT NULL,
+            at TEXT NOT NULL,
+            until TEXT
+        )""",
+    ),
+)
+
+
+def format_version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return version
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    with connection:
+        # The version is read under the write lock, so that two Garrisons starting at once take turns.
+        connection.execute("BEGIN IMMEDIATE")
+        for number in range(format_version(connection), len(MIGRATIONS)):
+            for statement in MIGRATIONS[number]:
+                connection.execute(statement)
+            connection.execute(f"PRAGMA user_version = {number + 1}")

@@ -1,0 +1,1 @@
+"""Drive the sensors through the reducer."""

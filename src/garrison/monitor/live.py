@@ -1,0 +1,94 @@
+"""The monitor of this machine: each poll folds what is new into the state."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Self
+
+from garrison.base.config import Settings
+from garrison.base.errors import UserError
+from garrison.ledger.machine import MachineStore
+from garrison.processes.table import ProcessTable
+from garrison.sensors.sites import sites
+from garrison.sensors.stored import LedgerSensor
+from garrison.sensors.transcripts import TranscriptSensor
+from garrison.sensors.worktrees import WorktreeSensor
+from garrison.world import observations as o
+from garrison.world.model import World
+from garrison.world.reducer import reduce
+from garrison.world.state import State
+from garrison.world.terms import SNOOZE_MINUTES, Silence
+from garrison.world.view import describe
+
+
+class Monitor:
+    """Safe to share between threads. `world` never waits for a poll, so a stuck one shows as fog."""
+
+    def __init__(
+        self, settings: Settings, user_home: Path | None = None, environ: Mapping[str, str] = os.environ
+    ) -> None:
+        found = list(sites(user_home or Path.home(), environ, settings.homes, live=True))
+        self._state = State(settings)
+        self._processes = ProcessTable(settings.root_pid)
+        self._transcripts = [TranscriptSensor(vendor, site, self._processes) for vendor, site in found]
+        self._worktrees = WorktreeSensor(settings, [site.path for _, site in found], live=True)
+        self._store = MachineStore()
+        self._ledger = LedgerSensor(self._store)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for sensor in self._transcripts:
+            sensor.close()
+        self._store.close()
+
+    def poll(self, now: datetime | None = None) -> bool:
+        """Read what is new, and say whether any session changed."""
+        with self._lock:
+            now, before = now or datetime.now(UTC), self._state
+            state = reduce(before, self._observations(now), now)
+            if state.milestones != before.milestones:
+                self._ledger.hurry()
+            self._state = state = reduce(state, self._ledger.poll(now, state.milestones), now)
+            return (state.sessions, state.silences) != (before.sessions, before.silences)
+
+    def world(self, now: datetime | None = None) -> World:
+        return describe(self._state, now or datetime.now(UTC))
+
+    def silence(self, alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUTES) -> None:
+        """Mark an alert as seen, snooze it or mute it; with None, bring it back."""
+        now = datetime.now(UTC)
+        world = self.world(now)
+        alert = next((a for a in (*world.alerts, *world.silenced_alerts) if a.id == alert_id), None)
+        if alert is None:
+            raise UserError(f"There is no alert {alert_id!r} now.", hint="`garrison status` lists their ids.")
+        if alert.kind in self._state.settings.muted_alerts:
+            raise UserError(f"Every {alert.kind} is muted.", hint="Take it out of alerts.muted in your settings.")
+        until = now + timedelta(minutes=minutes) if silence is Silence.SNOOZED else None
+        with self._lock:
+            if silence:
+                self._store.silence(o.Silenced(alert_id, silence, now, until))
+            else:
+                self._store.restore(alert_id)
+            self._state = reduce(self._state, [self._store.read()], now)
+
+    def _observations(self, now: datetime) -> Iterator[o.Observation]:
+        self._processes.expire()
+        if not self._state.sensors:
+            # First, so that rot which is already stored is not counted again.
+            yield from self._ledger.poll(now, ())
+        for sensor in self._transcripts:
+            for observation in sensor.poll(now):
+                yield from self._worktrees.enrich(observation)
+        yield from self._worktrees.poll(now)
+
+
+def status(settings: Settings) -> World:
+    """The World now."""
+    with Monitor(settings) as monitor:
+        monitor.poll()
+        return monitor.world()

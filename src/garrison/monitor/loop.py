@@ -1,0 +1,33 @@
+"""Poll a monitor on a thread of its own, so that a slow disk never holds up the server."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from garrison.base import log
+from garrison.monitor.live import Monitor
+
+POLL_S = 0.25
+_PAUSE_AFTER_BUG_S = 5
+
+
+@contextmanager
+def polling(monitor: Monitor, on_change: Callable[[], object]) -> Iterator[None]:
+    stop = threading.Event()
+
+    def run() -> None:
+        while not stop.wait(POLL_S):
+            try:
+                if monitor.poll():
+                    on_change()
+            except Exception as error:  # noqa: BLE001 - the readings age into fog; a dead thread could never recover
+                log.bug("polling", error)
+                stop.wait(_PAUSE_AFTER_BUG_S)
+
+    thread = threading.Thread(target=run, name="monitor", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(timeout=2)

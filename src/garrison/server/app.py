@@ -1,0 +1,58 @@
+"""The routes."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from garrison.base.errors import UserError
+from garrison.monitor.live import Monitor
+from garrison.server.access import Gate, refusal
+from garrison.server.feed import Feed
+from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
+
+STATIC = Path(__file__).parent / "static"
+_MAX_BODY_BYTES = 1000
+
+
+class _Silencing(msgspec.Struct, forbid_unknown_fields=True):
+    silence: Silence | None
+    minutes: Annotated[int, msgspec.Meta(ge=1, le=MAX_SNOOZE_MINUTES)] = SNOOZE_MINUTES
+
+
+def create_app(monitor: Monitor, feed: Feed, token: str) -> ASGIApp:
+    async def state(request: Request) -> Response:
+        return Response(msgspec.json.encode(monitor.world()), media_type="application/json")
+
+    async def events(request: Request) -> Response:
+        return StreamingResponse(feed.events(), media_type="text/event-stream")
+
+    async def silence(request: Request) -> Response:
+        body = b""
+        async for chunk in request.stream():
+            if len(body := body + chunk) > _MAX_BODY_BYTES:
+                return refusal(413, "The request is too large.")
+        try:
+            wish = msgspec.json.decode(body, type=_Silencing)
+            await run_in_threadpool(monitor.silence, request.path_params["id"], wish.silence, wish.minutes)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            return refusal(400, f'{error}. Send {{"silence": "seen", "snoozed", "muted" or null, "minutes": 15}}.')
+        except UserError as error:
+            return refusal(409, str(error))
+        feed.publish()
+        return Response(status_code=204)
+
+    routes = [
+        Route("/api/state", state),
+        Route("/api/events", events),
+        Route("/api/alerts/{id}", silence, methods=["POST"]),
+        Mount("/", StaticFiles(directory=STATIC, html=True)),
+    ]
+    return Gate(Starlette(routes=routes), token)

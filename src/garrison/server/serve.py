@@ -1,0 +1,70 @@
+"""Run the server until it is told to stop."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import Callable
+
+import msgspec
+import uvicorn
+
+from garrison.base.errors import UserError
+from garrison.monitor.live import Monitor
+from garrison.monitor.loop import polling
+from garrison.server.access import stored_token
+from garrison.server.app import create_app
+from garrison.server.feed import Feed
+
+HOST = "127.0.0.1"
+_NEARBY_PORTS = 10
+
+
+def listen(port: int) -> socket.socket:
+    """On `port`; if that is taken, on one just above it, which stays the same from day to day; else on any."""
+    for candidate in (*range(port, min(port + _NEARBY_PORTS, 65_536)), 0):
+        try:
+            listener = socket.create_server((HOST, candidate))
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise UserError(
+                    f"Cannot listen on {HOST}:{candidate}: {error.strerror}.", hint="Try --port 0."
+                ) from error
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise UserError(f"No port is free on {HOST}.", hint="Stop another server, then try again.")
+
+
+def serve(monitor: Monitor, listener: socket.socket, on_ready: Callable[[str], None]) -> None:
+    """`on_ready` gets the link, once a request to it would be answered with the first reading."""
+    token = stored_token()
+    feed = Feed(lambda: msgspec.json.encode(monitor.world()))
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            on_ready(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
+
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            # Open pages never hang up by themselves.
+            feed.close()
+            await super().shutdown(sockets)
+
+    async def run() -> None:
+        config = uvicorn.Config(
+            create_app(monitor, feed, token),
+            # An access log would hold the token.
+            access_log=False,
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        loop = asyncio.get_running_loop()
+        with polling(monitor, lambda: loop.call_soon_threadsafe(feed.publish)):
+            await Server(config).serve([listener])
+
+    monitor.poll()
+    asyncio.run(run())

@@ -1,0 +1,22 @@
+"""Numbers, ages and paths, short enough for a table."""
+
+import os
+from datetime import datetime
+
+
+def tokens(count: int) -> str:
+    if count < 1000:
+        return str(count)
+    return f"{count // 1000}k" if count < 1_000_000 else f"{count / 1e6:.1f}M"
+
+
+def age(since: datetime, now: datetime) -> str:
+    seconds = max(0, int((now - since).total_seconds()))
+    if seconds < 3600:
+        return f"{seconds}s" if seconds < 60 else f"{seconds // 60}m"
+    return f"{seconds // 3600}h{seconds % 3600 // 60:02}m" if seconds < 86_400 else f"{seconds // 86_400}d"
+
+
+def short_path(path: str) -> str:
+    home = os.path.expanduser("~").rstrip("/")
+    return "~" + path.removeprefix(home) if home and f"{path}/".startswith(f"{home}/") else path
