@@ -1,0 +1,64 @@
+"""Every test gets a temporary home, an environment with nothing of its runner's, and only its own processes."""
+
+import os
+import subprocess
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.running import Server, new_repository
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+KEPT_VARIABLES = ("PATH", "CI")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    home = tmp_path.resolve() / "home"
+    home.mkdir()
+    for name in set(os.environ) - {*KEPT_VARIABLES, "PYTEST_CURRENT_TEST"}:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("GARRISON_HOME", str(home.parent / "garrison"))
+    monkeypatch.chdir(home)
+    return home
+
+
+@pytest.fixture(autouse=True)
+def config(home):
+    """The user's config.toml. A test that needs more settings appends to it."""
+    path = home.parent / "garrison/config.toml"
+    path.parent.mkdir()
+    path.write_text(f"processes.root_pid = {os.getpid()}\n")
+    return path
+
+
+@pytest.fixture
+def repo(home):
+    return new_repository(home / "shop")
+
+
+@pytest.fixture
+def server():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def spawn():
+    """Start a process that ends with the test; by default one that only waits."""
+    started = []
+
+    def spawn(*command, **options):
+        started.append(subprocess.Popen(command or ("sleep", "600"), **options))
+        return started[-1]
+
+    yield spawn
+    for process in started:
+        process.kill()
+        process.wait()
