@@ -1,0 +1,77 @@
+// The shape, colour and word of every state.
+
+import { SHAPES } from "../art/shapes.js";
+import { age } from "./words.js";
+
+/** @import { Colour } from "../art/palette.js" */
+/** @import { Sprite } from "../art/sprite.js" */
+/** @import { Activity, Alert, AlertKind, Session, Stage, Weather } from "./world.js" */
+/** @typedef {{shape: Sprite, colour: Colour, word: string, meaning: string}} Signal */
+
+/** @type {(shape: Sprite, colour: Colour, word: string, meaning: string) => Signal} */
+const signal = (shape, colour, word, meaning) => ({ shape, colour, word, meaning });
+
+/** @type {Record<AlertKind, Signal>} */
+export const ALERTS = {
+  WorktreeContested: signal(SHAPES.triangle, "critical", "Contested", "Two sessions edit one worktree"),
+  ContextRot: signal(SHAPES.octagon, "critical", "Rot", "Context is past its goal"),
+  AgentAwaitingInput: signal(SHAPES.bubble, "needs", "Waiting", "A question or approval is open"),
+  AgentFailed: signal(SHAPES.cross, "warning", "Failed", "A usage limit, sign-in or API error"),
+  HandoffDue: signal(SHAPES.diamond, "warning", "Hand off", "Context is near its goal"),
+  TurnFinished: signal(SHAPES.tick, "dim", "Finished", "A turn ended, and you have not looked"),
+};
+
+/** @type {Record<Activity, Signal>} */
+export const ACTIVITIES = {
+  awaiting_input: ALERTS.AgentAwaitingInput,
+  working: signal(SHAPES.play, "fine", "Working", "In the middle of a turn"),
+  idle: signal(SHAPES.pause, "dim", "Idle", "Ready for a prompt"),
+  ended: signal(SHAPES.ring, "dim", "Ended", "Exited or cleared"),
+  unknown: signal(SHAPES.hatch, "unknown", "Unknown", "The last reading is too old"),
+};
+
+/** @type {Record<Stage, {colour: Colour, word: string, meaning: string}>} */
+export const STAGES = {
+  nimble: { colour: "fine", word: "Nimble", meaning: "Under half of the goal" },
+  loaded: { colour: "loaded", word: "Loaded", meaning: "Under 80% of the goal" },
+  handoff: { colour: "warning", word: "Hand off", meaning: "Up to the goal" },
+  closeout: { colour: "warning", word: "Closeout", meaning: "Just past it, and wrapping up" },
+  rot: { colour: "critical", word: "Rot", meaning: "Past the goal" },
+  unknown: { colour: "unknown", word: "Unknown", meaning: "No verified number" },
+};
+
+/** @type {Record<Weather, string>} */
+export const WEATHERS = {
+  clear: "All is well",
+  snow: "Nothing is going on",
+  rain: "Something needs you",
+  thunderstorm: "A working session is in trouble",
+  fog: "What you see is out of date",
+};
+
+/** @type {Record<string, string>} */
+const TOOLS = {
+  read: "reading",
+  edit: "editing",
+  shell: "shell",
+  test: "testing",
+  web: "web",
+  delegate: "delegating",
+  plan: "planning",
+  ask: "asking",
+  other: "other tool",
+};
+
+/** A milder case of a kind keeps its shape, and loses its alarm. @param {Alert} alert @returns {Signal} */
+export function alertSignal({ kind, severity }) {
+  const usual = ALERTS[kind];
+  if (severity === "notice") return { ...usual, colour: "dim" };
+  return severity === "warning" && usual.colour === "critical" ? { ...usual, colour: "warning" } : usual;
+}
+
+/** What follows the word for a session's activity. @param {Session} session @param {number} now */
+export function activityDetail({ activity, tool, waiting_for, waiting_since, last_record_at }, now) {
+  if (activity === "working") return tool ? (TOOLS[tool] ?? tool) : "";
+  if (activity === "awaiting_input") return [waiting_since && age(waiting_since, now), waiting_for].filter(Boolean).join(" · ");
+  return age(last_record_at, now);
+}

@@ -1,0 +1,98 @@
+// The World as the server sends it: see garrison/world/model.py. Times are ISO 8601, and unknown is null.
+
+/**
+ * @typedef {"awaiting_input" | "working" | "unknown" | "idle" | "ended"} Activity
+ * @typedef {"nimble" | "loaded" | "handoff" | "closeout" | "rot" | "unknown"} Stage
+ * @typedef {"clear" | "snow" | "rain" | "thunderstorm" | "fog"} Weather
+ * @typedef {"seen" | "snoozed" | "muted"} Silence
+ * @typedef {"WorktreeContested" | "ContextRot" | "AgentAwaitingInput" | "AgentFailed" | "HandoffDue"
+ *   | "TurnFinished"} AlertKind
+ */
+
+/**
+ * @typedef {object} Session
+ * @property {string} vendor
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} parent_id
+ * @property {string | null} role
+ * @property {number | null} pid
+ * @property {boolean} process_shared
+ * @property {string | null} tmux_pane
+ * @property {string | null} cwd
+ * @property {string | null} worktree
+ * @property {string | null} branch
+ * @property {string | null} model
+ * @property {Activity} activity
+ * @property {string} activity_source
+ * @property {string | null} tool
+ * @property {string | null} waiting_for
+ * @property {string | null} waiting_since
+ * @property {number | null} context_tokens
+ * @property {number | null} context_window
+ * @property {boolean} context_window_assumed
+ * @property {number} context_goal
+ * @property {Stage} context_stage
+ * @property {[string, number][]} context_history
+ * @property {number} compactions
+ * @property {string[]} edited_files Oldest first.
+ * @property {boolean} history_complete
+ * @property {string | null} handoff_from
+ * @property {string} started_at
+ * @property {string} last_record_at
+ */
+
+/**
+ * @typedef {object} Alert
+ * @property {string} id
+ * @property {AlertKind} kind
+ * @property {"critical" | "warning" | "notice"} severity
+ * @property {string[]} sessions
+ * @property {string} since
+ * @property {string} summary
+ * @property {string} advice
+ * @property {string | null} worktree
+ * @property {string[]} files
+ * @property {string | null} reason
+ * @property {string | null} subagent
+ * @property {Silence | null} silence
+ * @property {string | null} snoozed_until
+ */
+
+/**
+ * @typedef {object} Sensor
+ * @property {string} name
+ * @property {string} looked_in
+ * @property {"ok" | "absent" | "degraded"} health
+ * @property {string | null} problem
+ * @property {number} bad_lines
+ */
+
+/**
+ * @typedef {object} World
+ * @property {string} now
+ * @property {string | null} read_at
+ * @property {Weather} weather
+ * @property {string} headline
+ * @property {Session[]} sessions Most urgent first, each followed by its subagents.
+ * @property {Alert[]} alerts
+ * @property {Alert[]} silenced_alerts
+ * @property {{session: string, worktree: string, expires_at: string}[]} leases
+ * @property {number} handoff_streak
+ * @property {Sensor[]} sensors
+ */
+
+/** @param {World} world @param {string | null} id */
+export function findSession(world, id) {
+  return world.sessions.find((session) => session.id === id);
+}
+
+/** A session that has left the World is known only by its id. @param {World} world @param {string} id */
+export function nameOf(world, id) {
+  return findSession(world, id)?.name ?? id.slice(0, 8);
+}
+
+/** @param {Alert[]} alerts @param {Session} session */
+export function alertsAbout(alerts, session) {
+  return alerts.filter((alert) => alert.sessions.includes(session.id));
+}

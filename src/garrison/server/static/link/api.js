@@ -1,0 +1,85 @@
+// EventSource cannot send an Authorization header, so the stream is read with fetch.
+
+import { SILENCE_LIMIT_MS } from "../core/freshness.js";
+import { eventSplitter } from "./events.js";
+
+/** @import { Silence, World } from "../core/world.js" */
+
+export const SNOOZE_MINUTES = 15;
+const RETRY_MS = 1000;
+
+/**
+ * Reconnects for as long as the token is not refused.
+ * @param {string | null} token
+ * @param {(world: World) => void} onWorld
+ * @param {(link: "dropped" | "refused") => void} onLoss
+ */
+export async function follow(token, onWorld, onLoss) {
+  // What cannot go into a header would fail like a server that is down.
+  while (token && /^[\w-]+$/.test(token) && (await listen(token, onWorld)) === "dropped") {
+    onLoss("dropped");
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+  onLoss("refused");
+}
+
+/** @param {string} token @param {(world: World) => void} onWorld */
+async function listen(token, onWorld) {
+  const hangUp = new AbortController();
+  // After a sleep, or behind a dead tunnel, a stream can stay open and say nothing for ever.
+  const watch = () => setTimeout(() => hangUp.abort(), SILENCE_LIMIT_MS);
+  let watchdog = watch();
+  try {
+    const response = await fetch("api/events", { headers: bearing(token), signal: hangUp.signal });
+    if (response.status === 401) return "refused";
+    if (!response.ok || !response.body) return "dropped";
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    const split = eventSplitter();
+    for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+      clearTimeout(watchdog);
+      watchdog = watch();
+      const newest = split(chunk.value).at(-1);
+      if (newest) deliver(newest, onWorld);
+    }
+  } catch {
+    // However the stream broke, the remedy is another one.
+  } finally {
+    clearTimeout(watchdog);
+    hangUp.abort();
+  }
+  return "dropped";
+}
+
+/** Our own bug goes to the console, and is not taken for a lost link. @param {string} json @param {(world: World) => void} onWorld */
+function deliver(json, onWorld) {
+  try {
+    onWorld(JSON.parse(json));
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/**
+ * @param {string | null} token
+ * @param {string} id
+ * @param {Silence | null} silence Null restores the alert.
+ * @returns {Promise<string | null>} Why not, if it was not done.
+ */
+export async function silenceAlert(token, id, silence) {
+  try {
+    const response = await fetch(`api/alerts/${encodeURIComponent(id)}`, {
+      method: "POST",
+      headers: { ...bearing(token), "Content-Type": "application/json" },
+      body: JSON.stringify({ silence, minutes: SNOOZE_MINUTES }),
+      signal: AbortSignal.timeout(SILENCE_LIMIT_MS),
+    });
+    return response.ok ? null : (await response.json()).error;
+  } catch {
+    return "Garrison did not answer. Try again once it is back.";
+  }
+}
+
+/** @param {string | null} token */
+function bearing(token) {
+  return { Authorization: `Bearer ${token}` };
+}
