@@ -87,7 +87,8 @@ class TranscriptSensor:
 
     def _keep_only(self, keys: set[str], census: Census, now: datetime) -> Iterator[o.Forgotten]:
         self._followed = {key: followed for key, followed in self._followed.items() if key in keys}
-        kept = {followed.session for followed in self._followed.values()} | {p.session for p in census.presences}
+        kept = {followed.session for followed in self._followed.values()}
+        kept.update(presence.session for presence in census.presences if presence.process)
         for session in self._last_records.keys() - kept:
             del self._last_records[session]
             self._owners.forget(session)

@@ -1,0 +1,81 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from garrison.ledger.machine import MachineStore
+from garrison.world.observations import Milestone
+from tests.support.worlds import T0, find, minutes, sensor
+from tests.support.writers import Claude
+
+
+@pytest.fixture
+def path(config):
+    return config.with_name("machine.db")
+
+
+def hand_off(home, repo, minutes_ago):
+    agent = Claude(home, repo, start=datetime.now(UTC) - timedelta(minutes=minutes_ago))
+    agent.edit(repo / "HANDOFF.md", tokens=150_000)
+    return agent
+
+
+def test_the_streak_and_the_link_outlive_restarts_and_transcripts(watch, home, repo, path):
+    first = hand_off(home, repo, 9)
+    assert [watch()().handoff_streak for _ in range(2)] == [1, 1]
+    first.path.unlink()
+    reader = Claude(home, repo, start=datetime.now(UTC) - timedelta(minutes=8))
+    reader.read(repo / "HANDOFF.md")
+    hand_off(home, repo, 7)
+    world = watch()()
+    assert (world.handoff_streak, find(world, reader).handoff_from) == (2, first.id)
+
+    reader.wait(minutes=2)
+    reader.finish(300_000)
+    assert watch()().handoff_streak == 0
+    reader.path.unlink()
+    hand_off(home, repo, 1)
+    assert watch()().handoff_streak == 1
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def newer(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 999")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "advice"), [(newer, "Upgrade"), (lambda path: path.write_bytes(b"x" * 5000), "move it")]
+)
+def test_an_unusable_ledger_is_left_alone_and_sessions_still_show(watch, home, repo, path, spoil, advice):
+    spoil(path)
+    before = path.read_bytes()
+    hand_off(home, repo, 1)
+    world = watch()()
+    assert (len(world.sessions), world.handoff_streak, path.read_bytes()) == (1, 1, before)
+    assert str(path) in sensor(world, "ledger").problem
+    assert advice in sensor(world, "ledger").problem
+
+
+def test_writers_that_start_together_lose_nothing(path):
+    def write(number):
+        with closing(MachineStore(path)) as store:
+            store.add_milestones([Milestone(str(number), T0)], T0)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(write, range(8)))
+    with closing(MachineStore(path)) as store:
+        assert len(store.read().milestones) == 8
+
+
+def test_old_milestones_go_unless_the_streak_rests_on_them(path):
+    kept = [Milestone("rot", minutes(2)), Milestone("clean", minutes(3), "/HANDOFF.md", clean=True)]
+    dropped = [
+        Milestone("broken", minutes(1), "/HANDOFF.md", clean=True),
+        Milestone("early", minutes(4), "/HANDOFF.md"),
+    ]
+    with closing(MachineStore(path)) as store:
+        store.add_milestones(kept + dropped, T0 + timedelta(days=31))
+        assert set(store.read().milestones) == set(kept)

@@ -1,0 +1,92 @@
+import json
+import re
+import signal
+import socket
+
+import psutil
+import pytest
+
+from tests.support.running import Server, eventually, garrison
+from tests.support.writers import Claude
+
+
+@pytest.fixture
+def agent(home, repo):
+    agent = Claude(home, repo)
+    agent.finish()
+    return agent
+
+
+def test_it_prints_one_link_listens_on_loopback_and_stops_on_ctrl_c(server):
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{43}", server.link)
+    listening = [c.laddr for c in psutil.Process(server.process.pid).net_connections() if c.status == "LISTEN"]
+    assert listening == [("127.0.0.1", server.port)]
+    with server.request("/api/events") as open_page:
+        open_page.readline()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(10) == 0
+    assert server.stop() == ""
+
+
+def test_who_is_let_in(server):
+    here = f"localhost:{server.port}"
+    cases = [
+        ("/api/state", {}, 200),
+        ("/api/state", {"Host": here, "Origin": f"http://{here}"}, 200),
+        ("/api/state", {"Authorization": None}, 401),
+        ("/api/events", {"Authorization": None}, 401),
+        (f"/api/state?token={server.token}", {"Authorization": None}, 401),
+        ("/api/state", {"Authorization": "Bearer wröng"}, 401),
+        ("/api/state", {"Host": f"rebound.example:{server.port}"}, 403),
+        ("/", {"Host": "127.0.0.1.rebound.example"}, 403),
+        ("/api/state", {"Origin": "https://site.example"}, 403),
+        ("/api/state", {"Origin": "http://127.0.0.1:1"}, 403),
+        ("/api/state", {"Origin": "null"}, 403),
+        ("/", {"Authorization": None}, 200),
+        ("/%2e%2e/app.py", {}, 404),
+    ]
+    for path, headers, status in cases:
+        with server.request(path, **headers) as response:
+            assert (path, headers, response.status) == (path, headers, status)
+            policy = response.headers["Content-Security-Policy"]
+            assert "default-src 'none'" in policy
+            assert "unsafe" not in policy
+
+
+def test_a_taken_port_is_passed_over_and_the_token_is_kept_for_its_owner(server, config):
+    with socket.create_server(("127.0.0.1", 0)) as taken, Server(port := taken.getsockname()[1]) as second:
+        assert (second.port != port, second.token, second.state()["schema"]) == (True, server.token, 1)
+        assert f"Port {port} is taken" in second.stop()
+    assert config.with_name("token").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_appended_record_is_pushed(agent, server):
+    with server.request("/api/events") as stream:
+        worlds = (json.loads(line.removeprefix(b"data: ")) for line in stream if line.strip())
+        assert next(worlds)["sessions"][0]["context_tokens"] == 20_000
+        agent.finish(210_000)
+        assert any(next(worlds)["sessions"][0]["context_stage"] == "handoff" for _ in range(5))
+
+
+def test_alerts_are_silenced_from_the_page_and_from_the_command_line_alike(agent, server):
+    (alert,) = server.state()["alerts"]
+    assert server.request(f"/api/alerts/{alert['id']}", b'{"silence": "snoozed", "minutes": 5}').status == 204
+    assert server.state()["alerts"] == []
+    assert json.loads(garrison("status", "--json").stdout)["silenced_alerts"][0]["silence"] == "snoozed"
+    assert garrison("alert", "restore", alert["id"]).returncode == 0
+    eventually(lambda: server.state()["alerts"])
+
+
+def test_a_bad_request_is_explained(agent, server):
+    path = f"/api/alerts/{server.state()['alerts'][0]['id']}"
+    cases = [
+        (path, b"{", 400),
+        (path, b'{"silence": "\xff"}', 400),
+        (path, b'{"silence": "snoozed", "minutes": 1e30}', 400),
+        (path, b" " * 5000, 413),
+        ("/api/alerts/unknown", b'{"silence": "muted"}', 409),
+    ]
+    for path, body, status in cases:
+        with server.request(path, body) as response:
+            assert (response.status, bool(json.load(response)["error"])) == (status, True)
+    assert len(server.state()["alerts"]) == 1
