@@ -43,6 +43,11 @@ const state = {
 /** @type {Actions} */
 const act = {
   select: (selected) => change({ selected }),
+  close() {
+    const name = /** @type {HTMLElement | null} */ (panel("stage").querySelector('[data-selected="true"] .name'));
+    if (panel("inspector").contains(document.activeElement)) name?.focus({ preventScroll: true });
+    change({ selected: null });
+  },
   choose(alert) {
     act.select(alert.subagent ?? alert.sessions[0]);
     // On a narrow page the roster lies below the alerts, and scrolling to it would take them away.
@@ -70,7 +75,10 @@ function change(changes) {
   render();
 }
 
-/** @param {Frame} frame @returns {Scene} */
+/**
+ * @param {Frame} frame
+ * @returns {Scene}
+ */
 function sceneOf(frame) {
   const { world } = frame;
   const worktrees = new Set([...world.sessions, ...world.leases].flatMap(({ worktree }) => worktree ?? []));
@@ -109,13 +117,16 @@ patch(panel("legend"), legend());
 arrowKeys(panel("stage"), "button");
 arrowKeys(panel("alerts"), ".choose");
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !panel("legend").matches(":popover-open")) act.select(null);
+  if (event.key === "Escape" && !panel("legend").matches(":popover-open")) act.close();
 });
 setInterval(() => document.hidden || render(), TICK_MS);
 document.addEventListener("visibilitychange", render);
 render();
 follow(
   token,
-  (world) => change({ link: "open", frame: { world, receivedAt: Date.now() } }),
+  (world) => {
+    if (state.link === "dropped") state.failure = null;
+    change({ link: "open", frame: { world, receivedAt: Date.now() } });
+  },
   (link) => change(link === "refused" ? { link, frame: null } : { link }),
 );

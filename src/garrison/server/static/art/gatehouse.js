@@ -12,10 +12,10 @@ export const GATEHOUSE = rows`
   .ffffffcffffffffffffffcffffff.
   .fccfffcffffccccccffffcfffccf.
   .ffffffcfffcoooooocffocffffff.
-  .ffffccffffoowwowooff#fccffff.
-  .ffffffcffcowwwowwocf#cffffff.
-  .ccffffcffcowwwowwocffcffffcc.
-  .ffffffcffcowwwowwocffcffffff.
-  .fffccfcffcowwwowwocffcfccfff.
-  .ffffffcffcowwwowwocffcffffff.
+  .ffffccffffoowwwwooff#fccffff.
+  .ffffffcffcowwwwwwocf#cffffff.
+  .ccffffcffcowwwwwwocffcffffcc.
+  .ffffffcffcowwwwwwocffcffffff.
+  .fffccfcffcowwwwwwocffcfccfff.
+  .ffffffcffcowwwwwwocffcffffff.
   pppppppppppppppppppppppppppppp`;

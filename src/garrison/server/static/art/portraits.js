@@ -76,7 +76,10 @@ const APPRENTICE = rows`
 
 const PORTRAITS = Object.fromEntries(Object.entries(HATS).map(([vendor, hat]) => [vendor, [...hat, ...BUST]]));
 
-/** @param {string} vendor @param {boolean} isSubagent */
+/**
+ * @param {string} vendor
+ * @param {boolean} isSubagent
+ */
 export function portrait(vendor, isSubagent) {
   const coat = Object.hasOwn(HATS, vendor) ? /** @type {keyof typeof HATS} */ (vendor) : "other";
   return { sprite: isSubagent ? APPRENTICE : PORTRAITS[coat], coat };

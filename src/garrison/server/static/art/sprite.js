@@ -17,11 +17,18 @@ const SHADE = `${PALETTE.ink}55`;
  * @returns {{fill: string, d: string}[]}
  */
 export function layers(sprite, colour) {
-  const inks = [["#d", PALETTE[colour]], ["d", SHADE], ...Object.entries(FIXED).map(([key, name]) => [key, PALETTE[name]])];
+  const inks = [
+    ["#d", PALETTE[colour]],
+    ["d", SHADE],
+    ...Object.entries(FIXED).map(([key, name]) => [key, PALETTE[name]]),
+  ];
   return inks.map(([characters, fill]) => ({ fill, d: trace(sprite, characters) })).filter((layer) => layer.d);
 }
 
-/** @param {Sprite} sprite @param {string} characters */
+/**
+ * @param {Sprite} sprite
+ * @param {string} characters
+ */
 function trace(sprite, characters) {
   const runs = new RegExp(`[${characters}]+`, "g");
   return sprite
@@ -29,7 +36,11 @@ function trace(sprite, characters) {
     .join("");
 }
 
-/** A tag for writing a sprite as a block of text. @param {TemplateStringsArray} block @returns {Sprite} */
+/**
+ * A tag for writing a sprite as a block of text.
+ * @param {TemplateStringsArray} block
+ * @returns {Sprite}
+ */
 export function rows([block]) {
   return block.trim().split(/\s+/);
 }

@@ -10,12 +10,21 @@ import { duration } from "./words.js";
 // The server speaks at least every 3 s.
 export const SILENCE_LIMIT_MS = 8000;
 
-/** Ages go by the server's clock, which through a tunnel is not ours. @param {Frame} frame @param {number} clock */
+/**
+ * Ages go by the server's clock, which through a tunnel is not ours.
+ * @param {Frame} frame
+ * @param {number} clock
+ */
 export function serverNow({ world, receivedAt }, clock) {
   return Date.parse(world.now) + Math.max(0, clock - receivedAt);
 }
 
-/** @param {Link} link @param {Frame | null} frame @param {number} clock @returns {Fog | null} */
+/**
+ * @param {Link} link
+ * @param {Frame | null} frame
+ * @param {number} clock
+ * @returns {Fog | null}
+ */
 export function fogOver(link, frame, clock) {
   const advice = "Garrison does not answer. If it has stopped, start it again: this page reconnects by itself.";
   if (!frame) return link === "dropped" ? { word: "Disconnected", age: "No update yet", advice } : null;
@@ -27,7 +36,11 @@ export function fogOver(link, frame, clock) {
   return { word: "Stale", age, advice: "Garrison is running, but it has no fresh reading of some agents." };
 }
 
-/** @param {Link} link @param {World | undefined} world @param {Fog | null} fog */
+/**
+ * @param {Link} link
+ * @param {World | undefined} world
+ * @param {Fog | null} fog
+ */
 export function tabTitle(link, world, fog) {
   const news = link === "refused" ? "Locked" : (fog?.word ?? world?.headline);
   return news ? `${news} · Garrison` : "Garrison";

@@ -24,7 +24,10 @@ export function lineup(sessions, unfolded, pinned) {
   });
 }
 
-/** A subagent whose parent is not listed stands as a root. @param {Session[]} sessions */
+/**
+ * A subagent whose parent is not listed stands as a root.
+ * @param {Session[]} sessions
+ */
 function families(sessions) {
   /** @type {Map<string | null, number>} */
   const depths = new Map();

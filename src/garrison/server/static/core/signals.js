@@ -18,7 +18,7 @@ export const ALERTS = {
   AgentAwaitingInput: signal(SHAPES.bubble, "needs", "Waiting", "A question or approval is open"),
   AgentFailed: signal(SHAPES.cross, "warning", "Failed", "A usage limit, sign-in or API error"),
   HandoffDue: signal(SHAPES.diamond, "warning", "Hand off", "Context is near its goal"),
-  TurnFinished: signal(SHAPES.tick, "dim", "Finished", "A turn ended, and you have not looked"),
+  TurnFinished: signal(SHAPES.tick, "dim", "Finished", "A turn ended unseen"),
 };
 
 /** @type {Record<Activity, Signal>} */
@@ -62,16 +62,25 @@ const TOOLS = {
   other: "other tool",
 };
 
-/** A milder case of a kind keeps its shape, and loses its alarm. @param {Alert} alert @returns {Signal} */
+/**
+ * A milder case of a kind keeps its shape, and loses its alarm.
+ * @param {Alert} alert
+ * @returns {Signal}
+ */
 export function alertSignal({ kind, severity }) {
   const usual = ALERTS[kind];
   if (severity === "notice") return { ...usual, colour: "dim" };
   return severity === "warning" && usual.colour === "critical" ? { ...usual, colour: "warning" } : usual;
 }
 
-/** What follows the word for a session's activity. @param {Session} session @param {number} now */
+/**
+ * What follows the word for a session's activity.
+ * @param {Session} session
+ * @param {number} now
+ */
 export function activityDetail({ activity, tool, waiting_for, waiting_since, last_record_at }, now) {
   if (activity === "working") return tool ? (TOOLS[tool] ?? tool) : "";
-  if (activity === "awaiting_input") return [waiting_since && age(waiting_since, now), waiting_for].filter(Boolean).join(" · ");
+  if (activity === "awaiting_input")
+    return [waiting_since && age(waiting_since, now), waiting_for].filter(Boolean).join(" · ");
   return age(last_record_at, now);
 }

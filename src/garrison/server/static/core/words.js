@@ -13,7 +13,10 @@ const VENDORS = {
 // The joiners are spared: they shape several scripts, and move nothing.
 const UNPRINTABLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-/** Spell out control and direction characters, so that a name cannot pass for another. @param {string} text */
+/**
+ * Spell out control and direction characters, so that a name cannot pass for another.
+ * @param {string} text
+ */
 export function printable(text) {
   return text.replace(UNPRINTABLE, (character) => `\\u${character.codePointAt(0)?.toString(16).padStart(4, "0")}`);
 }
@@ -29,7 +32,10 @@ export function tokens(count) {
   return count < 1e6 ? `${Math.floor(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
 }
 
-/** @param {number} count @param {string} noun */
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
 export function counted(count, noun) {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -44,7 +50,10 @@ export function duration(ms) {
   return minutes ? `${minutes}m` : `${seconds}s`;
 }
 
-/** @param {string} since @param {number} now */
+/**
+ * @param {string} since
+ * @param {number} now
+ */
 export function age(since, now) {
   return duration(now - Date.parse(since));
 }
@@ -54,7 +63,10 @@ export function capitalised(word) {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
-/** @param {string} path @param {string | null} folder */
+/**
+ * @param {string} path
+ * @param {string | null} folder
+ */
 export function within(path, folder) {
   return folder && path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : path;
 }

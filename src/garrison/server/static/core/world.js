@@ -82,17 +82,27 @@
  * @property {Sensor[]} sensors
  */
 
-/** @param {World} world @param {string | null} id */
+/**
+ * @param {World} world
+ * @param {string | null} id
+ */
 export function findSession(world, id) {
   return world.sessions.find((session) => session.id === id);
 }
 
-/** A session that has left the World is known only by its id. @param {World} world @param {string} id */
+/**
+ * A session that has left the World is known only by its id.
+ * @param {World} world
+ * @param {string} id
+ */
 export function nameOf(world, id) {
   return findSession(world, id)?.name ?? id.slice(0, 8);
 }
 
-/** @param {Alert[]} alerts @param {Session} session */
+/**
+ * @param {Alert[]} alerts
+ * @param {Session} session
+ */
 export function alertsAbout(alerts, session) {
   return alerts.filter((alert) => alert.sessions.includes(session.id));
 }

@@ -12,7 +12,11 @@ import { icon, toned } from "./marks.js";
 /** @type {Record<string, string>} */
 const REASONS = { usage_limit: "usage limit", sign_in_expired: "sign-in expired", api_error: "API error" };
 
-/** @param {Scene} scene @param {AlertRow[]} rows @param {boolean} foggy */
+/**
+ * @param {Scene} scene
+ * @param {AlertRow[]} rows
+ * @param {boolean} foggy
+ */
 export function alerts(scene, rows, foggy) {
   const { world, act, failure } = scene;
   const silenced = world.silenced_alerts;
@@ -30,13 +34,18 @@ export function alerts(scene, rows, foggy) {
       {},
       rows.length > 0 && h("ul.raised", {}, ...rows.map((entry) => row(entry, scene))),
       rows.length === 0 && h("p.calm.dim", {}, foggy ? "Alerts may be missing." : "Nothing needs you."),
-      scene.showSilenced && h("ul.silenced", { "aria-label": "Silenced" }, ...unlisted.map((alert) => row({ alert, over: false }, scene))),
+      scene.showSilenced &&
+        h("ul.silenced", { "aria-label": "Silenced" }, ...unlisted.map((alert) => row({ alert, over: false }, scene))),
     ),
-    failure && h("p.failure", { role: "alert" }, failure, h("button.quiet", { onclick: act.dismissFailure }, "Dismiss")),
+    failure &&
+      h("p.failure", { role: "alert" }, failure, h("button.quiet", { onclick: act.dismissFailure }, "Dismiss")),
   ];
 }
 
-/** @param {AlertRow} entry @param {Scene} scene */
+/**
+ * @param {AlertRow} entry
+ * @param {Scene} scene
+ */
 function row({ alert, over }, scene) {
   const { world, now, act, selected } = scene;
   const signal = alertSignal(alert);
@@ -64,7 +73,10 @@ function row({ alert, over }, scene) {
   );
 }
 
-/** @param {Alert} alert @param {World} world */
+/**
+ * @param {Alert} alert
+ * @param {World} world
+ */
 function detail({ kind, reason, files, worktree, sessions }, world) {
   if (reason) return REASONS[reason] ?? reason;
   if (files.length) return files.length === 1 ? within(files[0], worktree) : `${files.length} files`;
@@ -72,11 +84,22 @@ function detail({ kind, reason, files, worktree, sessions }, world) {
   return count && (kind === "ContextRot" || kind === "HandoffDue") ? tokens(count) : "";
 }
 
-/** @param {Alert} alert @param {Scene} scene */
+/**
+ * @param {Alert} alert
+ * @param {Scene} scene
+ */
 function wishes(alert, { act, now }) {
-  /** @param {string} word @param {Silence | null} silence @param {string} title */
+  /**
+   * @param {string} word
+   * @param {Silence | null} silence
+   * @param {string} title
+   */
   const wish = (word, silence, title) =>
-    h("button.quiet", { key: word, title, "aria-label": `${word}: ${alert.summary}`, onclick: () => act.silence(alert, silence) }, word);
+    h(
+      "button.quiet",
+      { key: word, title, "aria-label": `${word}: ${alert.summary}`, onclick: () => act.silence(alert, silence) },
+      word,
+    );
   if (alert.silence) {
     const left = alert.snoozed_until ? ` ${duration(Date.parse(alert.snoozed_until) - now)}` : "";
     return [h("span.dim", {}, capitalised(alert.silence) + left), wish("Restore", null, "Show it again")];

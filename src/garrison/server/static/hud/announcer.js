@@ -5,7 +5,10 @@ import { printable } from "../core/words.js";
 
 const LINES_KEPT = 10;
 
-/** Tells a screen reader of each new alert and of fog, once; never of a ticking age. @param {HTMLElement} region */
+/**
+ * Tells a screen reader of each new alert and of fog, once; never of a ticking age.
+ * @param {HTMLElement} region
+ */
 export function announcer(region) {
   /** @type {Set<string> | null} */
   let known = null;
@@ -17,7 +20,10 @@ export function announcer(region) {
     if (region.childElementCount > LINES_KEPT) region.firstElementChild?.remove();
   }
 
-  /** @param {Alert[]} alerts @param {Fog | null} fog */
+  /**
+   * @param {Alert[]} alerts
+   * @param {Fog | null} fog
+   */
   return (alerts, fog) => {
     for (const alert of alerts) if (known && !known.has(alert.id)) say(alert.summary);
     known = new Set(alerts.map((alert) => alert.id));

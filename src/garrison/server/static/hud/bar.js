@@ -7,7 +7,10 @@ import { picture, toned } from "./marks.js";
 /** @import { Fog } from "../core/freshness.js" */
 /** @import { World } from "../core/world.js" */
 
-/** @param {World | undefined} world @param {Fog | null} fog */
+/**
+ * @param {World | undefined} world
+ * @param {Fog | null} fog
+ */
 export function bar(world, fog) {
   return [
     h("h1.brand", {}, picture(SHAPES.keep, "text"), h("span", {}, "Garrison")),
@@ -17,14 +20,20 @@ export function bar(world, fog) {
   ];
 }
 
-/** @param {World} world @param {Fog | null} fog */
+/**
+ * @param {World} world
+ * @param {Fog | null} fog
+ */
 function headline(world, fog) {
   const worst = world.alerts.find((alert) => alert.severity !== "notice");
   const colour = worst ? alertSignal(worst).colour : "text";
   return h("p.headline", { vars: toned(fog ? "dim" : colour) }, fog && "Last known: ", world.headline);
 }
 
-/** @param {World} world @param {Fog | null} fog */
+/**
+ * @param {World} world
+ * @param {Fog | null} fog
+ */
 function readings(world, fog) {
   const weather = fog ? "fog" : world.weather;
   const streak = world.handoff_streak;

@@ -19,13 +19,21 @@ const READ_BY_PEOPLE = new Set(["title", "aria-label"]);
 /** @type {WeakMap<Node, {key: string, props: Props}>} */
 const drawn = new WeakMap();
 
-/** @param {string} selector A tag and its classes: "p.dim". @param {Props} props @param {Child[]} children @returns {View} */
+/**
+ * @param {string} selector A tag and its classes: "p.dim".
+ * @param {Props} props
+ * @param {Child[]} children
+ * @returns {View}
+ */
 export function h(selector, props = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   return { tag, props: { class: classes.join(" ") || null, ...props }, children };
 }
 
-/** @param {Element} parent @param {Child[]} children */
+/**
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
 export function patch(parent, children) {
   const unused = new Map([...parent.childNodes].map((node) => [drawn.get(node)?.key, node]));
   const nodes = children.flatMap((child, place) => {
@@ -40,14 +48,21 @@ export function patch(parent, children) {
   arrange(parent, nodes);
 }
 
-/** @param {View | string} view @returns {ChildNode} */
+/**
+ * @param {View | string} view
+ * @returns {ChildNode}
+ */
 function create(view) {
   if (typeof view === "string") return document.createTextNode("");
   if (SVG_TAGS.has(view.tag)) return document.createElementNS("http://www.w3.org/2000/svg", view.tag);
   return document.createElement(view.tag);
 }
 
-/** @param {ChildNode} node @param {View | string} view @param {string} key */
+/**
+ * @param {ChildNode} node
+ * @param {View | string} view
+ * @param {string} key
+ */
 function update(node, view, key) {
   if (typeof view === "string") {
     const text = printable(view);
@@ -64,17 +79,26 @@ function update(node, view, key) {
   patch(element, view.children);
 }
 
-/** @param {HTMLElement} element @param {string} name @param {Props} props */
+/**
+ * @param {HTMLElement} element
+ * @param {string} name
+ * @param {Props} props
+ */
 function assign(element, name, props) {
   const value = props[name] ?? null;
   if (name === "key") return;
   if (name === "onclick") element.onclick = props.onclick ?? null;
-  else if (name === "vars") for (const [key, text] of Object.entries(props.vars ?? {})) element.style.setProperty(`--${key}`, text);
+  else if (name === "vars")
+    for (const [key, text] of Object.entries(props.vars ?? {})) element.style.setProperty(`--${key}`, text);
   else if (value === null) element.removeAttribute(name);
   else element.setAttribute(name, READ_BY_PEOPLE.has(name) ? printable(String(value)) : String(value));
 }
 
-/** A node that is moved loses its focus and selection, so the others move round it. @param {Element} parent @param {ChildNode[]} nodes */
+/**
+ * A node that is moved loses its focus and selection, so the others move round it.
+ * @param {Element} parent
+ * @param {ChildNode[]} nodes
+ */
 function arrange(parent, nodes) {
   let cursor = parent.firstChild;
   /** @type {ChildNode | null | undefined} */

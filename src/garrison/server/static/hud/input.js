@@ -1,7 +1,11 @@
 // A mouse that was left lying on the list must not keep a new alarm from the top.
 const POINTER_RESTS_MS = 20_000;
 
-/** @param {HTMLElement} element @param {() => void} onLeave @returns {() => boolean} Whether a pointer is at work on it. */
+/**
+ * @param {HTMLElement} element
+ * @param {() => void} onLeave
+ * @returns {() => boolean} Whether a pointer is at work on it.
+ */
 export function watchPointer(element, onLeave) {
   let movedAt = -Infinity;
   element.addEventListener("pointermove", () => (movedAt = performance.now()));
@@ -12,7 +16,11 @@ export function watchPointer(element, onLeave) {
   return () => performance.now() - movedAt < POINTER_RESTS_MS;
 }
 
-/** Up, Down, Home and End move among the buttons that match. @param {HTMLElement} list @param {string} selector */
+/**
+ * Up, Down, Home and End move among the buttons that match.
+ * @param {HTMLElement} list
+ * @param {string} selector
+ */
 export function arrowKeys(list, selector) {
   list.addEventListener("keydown", (event) => {
     const stops = /** @type {HTMLElement[]} */ ([...list.querySelectorAll(selector)]);
@@ -24,7 +32,10 @@ export function arrowKeys(list, selector) {
   });
 }
 
-/** If `change` removes the focused control, the keyboard stays in its panel. @param {() => void} change */
+/**
+ * If `change` removes the focused control, the keyboard stays in its panel.
+ * @param {() => void} change
+ */
 export function keepingFocus(change) {
   const focused = document.activeElement;
   const homes = [focused?.closest("li"), focused?.closest("section, main"), document.querySelector("main")];

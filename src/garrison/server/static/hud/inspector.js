@@ -16,7 +16,8 @@ const SOURCES = { vendor: "The CLI's own status", process: "Its process is gone"
 /** @param {Scene} scene */
 export function inspector(scene) {
   const session = findSession(scene.world, scene.selected);
-  if (!session) return [scene.world.sessions.length > 0 && h("p.hint.dim", {}, "Choose an alert or a session to inspect it.")];
+  if (!session)
+    return [scene.world.sessions.length > 0 && h("p.hint.dim", {}, "Choose an alert or a session to inspect it.")];
   return [
     h(
       "header",
@@ -24,18 +25,29 @@ export function inspector(scene) {
       face(session.vendor, session.parent_id !== null),
       h("h2", {}, session.name),
       h("span.dim.cut", {}, vendorName(session.vendor)),
-      h("button.quiet", { onclick: () => scene.act.select(null) }, "Close"),
+      h("button.quiet", { onclick: scene.act.close }, "Close"),
     ),
     h(
       "div.scroller",
       { key: session.id, tabindex: 0, role: "group", "aria-label": `About ${session.name}` },
-      h("dl.facts", {}, ...state(session, scene), ...whereabouts(session, scene), ...kin(session, scene), ...files(session)),
+      h(
+        "dl.facts",
+        {},
+        ...state(session, scene),
+        ...whereabouts(session, scene),
+        ...kin(session, scene),
+        ...files(session),
+      ),
     ),
     nextAction(session, scene),
   ];
 }
 
-/** Nothing, if there is nothing to say. @param {string} term @param {Child[]} value */
+/**
+ * Nothing, if there is nothing to say.
+ * @param {string} term
+ * @param {Child[]} value
+ */
 function fact(term, ...value) {
   return value.some(Boolean) ? [h("dt.dim", { key: term }, term), h("dd", { key: term }, ...value)] : [];
 }
@@ -45,10 +57,14 @@ function aside(text) {
   return h("span.dim", {}, ` ${text}`);
 }
 
-/** @param {Session} session @param {Scene} scene */
+/**
+ * @param {Session} session
+ * @param {Scene} scene
+ */
 function state(session, { now }) {
   const { context_tokens: count, context_goal: goal, context_window: window, compactions } = session;
   const { colour, word } = STAGES[session.context_stage];
+  const assumed = session.context_window_assumed ? " (assumed)" : "";
   const source = SOURCES[session.activity_source] ?? session.activity_source;
   return [
     ...fact("State", badge(ACTIVITIES[session.activity]), aside(activityDetail(session, now))),
@@ -58,37 +74,62 @@ function state(session, { now }) {
       count === null ? "Unknown" : counted(count, "token"),
       count !== null && aside(`· ${word}`),
       gauge(count === null ? null : count / goal, colour),
-      h("div.dim", {}, `Goal ${tokens(goal)}, window ${window === null ? "unknown" : tokens(window)}`, window !== null && session.context_window_assumed && " (assumed)"),
+      h("div.dim", {}, `Goal ${tokens(goal)}`),
+      h("div.dim", {}, `Window ${window === null ? "unknown" : tokens(window) + assumed}`),
       compactions > 0 && h("div.dim", {}, !session.history_complete && "At least ", counted(compactions, "compaction")),
     ),
     ...fact("Model", session.model ?? "Unknown"),
   ];
 }
 
-/** @param {Session} session @param {Scene} scene */
+/**
+ * @param {Session} session
+ * @param {Scene} scene
+ */
 function whereabouts(session, { world, now, place }) {
   const leases = world.leases.filter((lease) => lease.session === session.id);
   return [
     ...fact("Worktree", session.worktree ?? "Unknown", session.branch && aside(session.branch)),
     ...fact("Folder", session.cwd !== session.worktree && session.cwd),
-    ...fact("Process", session.pid === null ? "None seen" : `pid ${session.pid}`, session.process_shared && aside("shared with other sessions")),
+    ...fact(
+      "Process",
+      session.pid === null ? "None seen" : `pid ${session.pid}`,
+      session.process_shared && aside("shared with other sessions"),
+    ),
     ...fact("tmux pane", session.tmux_pane),
-    ...fact("Lease", ...leases.map((lease) => h("div", {}, place(lease.worktree), aside(`${duration(Date.parse(lease.expires_at) - now)} left`)))),
+    ...fact(
+      "Lease",
+      ...leases.map((lease) =>
+        h("div", {}, place(lease.worktree), aside(`${duration(Date.parse(lease.expires_at) - now)} left`)),
+      ),
+    ),
   ];
 }
 
-/** @param {Session} session @param {Scene} scene */
+/**
+ * @param {Session} session
+ * @param {Scene} scene
+ */
 function kin(session, { world, act }) {
   /** @param {string} id */
   const link = (id) =>
-    findSession(world, id) ? h("button.link", { key: id, onclick: () => act.select(id) }, nameOf(world, id)) : `Session ${nameOf(world, id)}`;
+    findSession(world, id)
+      ? h("button.link", { key: id, onclick: () => act.select(id) }, nameOf(world, id))
+      : `Session ${nameOf(world, id)}`;
   const subagents = world.sessions.filter((other) => other.parent_id === session.id);
   const more = subagents.length - SUBAGENTS_SHOWN;
   return [
     ...fact("Handoff from", session.handoff_from && link(session.handoff_from)),
     ...fact("Parent", session.parent_id && link(session.parent_id)),
     ...fact("Role", session.role),
-    ...fact("Subagents", ...subagents.slice(-SUBAGENTS_SHOWN).reverse().map(({ id }) => link(id)), more > 0 && aside(`and ${more} earlier`)),
+    ...fact(
+      "Subagents",
+      ...subagents
+        .slice(-SUBAGENTS_SHOWN)
+        .reverse()
+        .map(({ id }) => link(id)),
+      more > 0 && aside(`and ${more} earlier`),
+    ),
   ];
 }
 
@@ -98,13 +139,19 @@ function files({ edited_files, worktree, history_complete }) {
   const more = edited_files.length - newest.length;
   return fact(
     "Edited",
-    newest.length > 0 ? h("ol.files", {}, ...newest.map((file) => h("li", { key: file, title: file }, within(file, worktree)))) : "None seen",
+    newest.length > 0
+      ? h("ol.files", {}, ...newest.map((file) => h("li", { key: file, title: file }, within(file, worktree))))
+      : "None seen",
     more > 0 && h("div.dim", {}, `and ${more} earlier`),
     !history_complete && h("div.dim", {}, "Some may be missing: the middle of this long transcript was not read."),
   );
 }
 
-/** Silencing an alert does not undo its cause, so its advice stays. @param {Session} session @param {Scene} scene */
+/**
+ * Silencing an alert does not undo its cause, so its advice stays.
+ * @param {Session} session
+ * @param {Scene} scene
+ */
 function nextAction(session, { world }) {
   const alerts = alertsAbout([...world.alerts, ...world.silenced_alerts], session);
   const steps = alerts.map((alert) =>

@@ -11,7 +11,10 @@ import { badge, gauge } from "./marks.js";
 const SAMPLE_SHARES = { nimble: 0.3, loaded: 0.65, handoff: 0.9, closeout: 1, rot: 1 };
 
 export function legend() {
-  /** @param {Signal} signal @returns {Entry} */
+  /**
+   * @param {Signal} signal
+   * @returns {Entry}
+   */
   const explained = (signal) => [badge(signal), signal.meaning];
   const { working, idle, ended, unknown } = ACTIVITIES;
   return [
@@ -24,12 +27,18 @@ export function legend() {
       ]),
     ),
     group("Sessions", [working, idle, ended, unknown].map(explained)),
-    group("Weather", Object.entries(WEATHERS).map(([weather, meaning]) => [capitalised(weather), meaning])),
+    group(
+      "Weather",
+      Object.entries(WEATHERS).map(([weather, meaning]) => [capitalised(weather), meaning]),
+    ),
     h("p.dim", {}, "In the roster, the arrow keys move and Enter selects. Escape closes the inspector."),
   ];
 }
 
-/** @param {string} title @param {Entry[]} entries */
+/**
+ * @param {string} title
+ * @param {Entry[]} entries
+ */
 function group(title, entries) {
   const items = entries.flatMap(([term, meaning]) => [h("dt", {}, term), h("dd.dim", {}, meaning)]);
   return h("div", {}, h("h2", {}, title), h("dl", {}, ...items));

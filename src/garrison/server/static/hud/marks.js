@@ -17,10 +17,20 @@ export function toned(colour) {
   return { tone: `var(--${colour})` };
 }
 
-/** @param {Sprite} sprite @param {Colour} colour */
+/**
+ * @param {Sprite} sprite
+ * @param {Colour} colour
+ */
 export function picture(sprite, colour, zoom = 2) {
   const colours = traced.get(sprite) ?? new Map();
-  if (!colours.has(colour)) traced.set(sprite, colours.set(colour, layers(sprite, colour).map((path) => h("path", path))));
+  if (!colours.has(colour))
+    traced.set(
+      sprite,
+      colours.set(
+        colour,
+        layers(sprite, colour).map((path) => h("path", path)),
+      ),
+    );
   const [width, height] = [sprite[0].length, sprite.length];
   const box = { viewBox: `0 0 ${width} ${height}`, width: width * zoom, height: height * zoom };
   return h("svg.sprite", { ...box, "aria-hidden": true }, ...colours.get(colour));
@@ -36,13 +46,19 @@ export function badge(signal) {
   return h("span.badge", { vars: toned(signal.colour) }, icon(signal), signal.word);
 }
 
-/** @param {string} vendor @param {boolean} isSubagent */
+/**
+ * @param {string} vendor
+ * @param {boolean} isSubagent
+ */
 export function face(vendor, isSubagent) {
   const { sprite, coat } = portrait(vendor, isSubagent);
   return h("span.face", {}, picture(sprite, coat));
 }
 
-/** @param {number | null} share Of the goal; null is unknown. @param {Colour} colour */
+/**
+ * @param {number | null} share Of the goal; null is unknown.
+ * @param {Colour} colour
+ */
 export function gauge(share, colour) {
   if (share === null) return h("span.gauge.hatched", { key: "hatched" });
   return h("span.gauge", {}, h("span.fill", { vars: { ...toned(colour), share: `${Math.min(1, share) * 100}%` } }));

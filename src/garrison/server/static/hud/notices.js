@@ -14,14 +14,22 @@ const FOUND = { ok: "Nothing recent", absent: "Not there", degraded: "Degraded" 
 
 /** @param {Fog} fog */
 export function fogBanner({ word, age, advice }) {
-  return h("p.fog-banner", {}, picture(SHAPES.hatch, "ink"), h("strong", {}, `${word}. ${age}.`), " ", h("span", {}, advice));
+  return h(
+    "p.fog-banner",
+    {},
+    picture(SHAPES.hatch, "ink"),
+    h("strong", {}, `${word}. ${age}.`),
+    " ",
+    h("span", {}, advice),
+  );
 }
 
 /** @param {Sensor[]} sensors */
 export function sensorTrouble(sensors) {
   return sensors.flatMap(({ name, looked_in, health, problem, bad_lines }) => [
     health === "degraded" && h("p.degraded", {}, h("strong", {}, `Sensor degraded: ${vendorName(name)}. `), problem),
-    bad_lines > 0 && h("p.damaged.dim", {}, `${vendorName(name)}: skipped ${counted(bad_lines, "damaged line")} in ${looked_in}`),
+    bad_lines > 0 &&
+      h("p.damaged.dim", {}, `${vendorName(name)}: skipped ${counted(bad_lines, "damaged line")} in ${looked_in}`),
   ]);
 }
 
@@ -29,12 +37,26 @@ export function sensorTrouble(sensors) {
 export function nobodyHome(sensors) {
   /** @param {Sensor} sensor */
   const row = ({ name, looked_in, health }) =>
-    h("tr", { "data-health": health }, h("th", { scope: "row" }, vendorName(name)), h("td", {}, h("code", {}, looked_in)), h("td", {}, FOUND[health]));
+    h(
+      "tr",
+      { "data-health": health },
+      h("th", { scope: "row" }, vendorName(name)),
+      h("td", {}, h("code", {}, looked_in)),
+      h("td", {}, FOUND[health]),
+    );
   return gate(
     "No agents running",
     h("p.dim", {}, "Start one in any terminal, and it appears here."),
     h("table.looked", {}, h("caption", {}, "Where Garrison looked"), h("tbody", {}, ...sensors.map(row))),
-    h("p.dim", {}, "Agents kept elsewhere? Name their folders under ", h("code", {}, "[homes]"), " in ", h("code", {}, "config.toml"), "."),
+    h(
+      "p.dim",
+      {},
+      "Agents kept elsewhere? Name their folders under ",
+      h("code", {}, "[homes]"),
+      " in ",
+      h("code", {}, "config.toml"),
+      ".",
+    ),
   );
 }
 
@@ -51,7 +73,10 @@ export function connecting() {
   return h("p.connecting.dim", {}, "Connecting to Garrison…");
 }
 
-/** @param {string} title @param {Child[]} text */
+/**
+ * @param {string} title
+ * @param {Child[]} text
+ */
 function gate(title, ...text) {
   return h("div.gate", {}, picture(GATEHOUSE, "loaded", 6), h("h2", {}, title), ...text);
 }

@@ -26,7 +26,10 @@ export function roster(scene) {
   );
 }
 
-/** @param {Family} family @param {Scene} scene */
+/**
+ * @param {Family} family
+ * @param {Scene} scene
+ */
 function family({ root, members, foldable }, scene) {
   const toggle = { onclick: () => scene.act.toggleFold(root.id), "aria-expanded": scene.unfolded.has(root.id) };
   const fold = h("button.quiet.fold", toggle, counted(foldable, "finished subagent"));
@@ -38,7 +41,10 @@ function family({ root, members, foldable }, scene) {
   );
 }
 
-/** @param {Member} member @param {Scene} scene */
+/**
+ * @param {Member} member
+ * @param {Scene} scene
+ */
 function row({ session, depth }, scene) {
   const alerts = alertsAbout(scene.world.alerts, session).filter((alert) => alert.severity !== "notice");
   const flag = alerts.find((alert) => FLAGGED.includes(alert.kind));
@@ -48,20 +54,32 @@ function row({ session, depth }, scene) {
       key: session.id,
       role: "row",
       onclick: () => scene.act.select(session.id),
-      vars: { ...toned(alerts.length ? alertSignal(alerts[0]).colour : "panel"), depth: `${Math.min(depth, DEEPEST_INDENT)}` },
+      vars: {
+        ...toned(alerts.length ? alertSignal(alerts[0]).colour : "panel"),
+        depth: `${Math.min(depth, DEEPEST_INDENT)}`,
+      },
       "data-session": session.id,
       "data-context-tokens": session.context_tokens,
       "data-activity": session.activity,
       "data-selected": session.id === scene.selected,
     },
     who(session, scene),
-    h("span.doing", { role: "cell" }, badge(ACTIVITIES[session.activity]), " ", h("span.dim.cut", {}, activityDetail(session, scene.now))),
+    h(
+      "span.doing",
+      { role: "cell" },
+      badge(ACTIVITIES[session.activity]),
+      " ",
+      h("span.dim.cut", {}, activityDetail(session, scene.now)),
+    ),
     context(session),
     place(session, flag, scene),
   );
 }
 
-/** @param {Session} session @param {Scene} scene */
+/**
+ * @param {Session} session
+ * @param {Scene} scene
+ */
 function who(session, { selected }) {
   const isSubagent = session.parent_id !== null;
   return h(
@@ -85,11 +103,23 @@ function context({ context_tokens: count, context_goal: goal, context_stage: sta
   const figures =
     count === null
       ? [h("span.dim", {}, "Context unknown")]
-      : [h("span", {}, tokens(count), h("span.dim", {}, ` / ${tokens(goal)} `)), h("span.stage", { "data-stage": stage }, word)];
-  return h("span.context", { role: "cell", vars: toned(colour) }, h("span.figures", {}, ...figures), gauge(count === null ? null : count / goal, colour));
+      : [
+          h("span", {}, tokens(count), h("span.dim", {}, ` / ${tokens(goal)} `)),
+          h("span.stage", { "data-stage": stage }, word),
+        ];
+  return h(
+    "span.context",
+    { role: "cell", vars: toned(colour) },
+    h("span.figures", {}, ...figures),
+    gauge(count === null ? null : count / goal, colour),
+  );
 }
 
-/** @param {Session} session @param {Alert | undefined} flag @param {Scene} scene */
+/**
+ * @param {Session} session
+ * @param {Alert | undefined} flag
+ * @param {Scene} scene
+ */
 function place({ worktree, branch }, flag, scene) {
   return h(
     "span.place",

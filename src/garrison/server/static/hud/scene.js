@@ -16,7 +16,8 @@
 
 /**
  * @typedef {object} Actions
- * @property {(session: string | null) => void} select
+ * @property {(session: string) => void} select
+ * @property {() => void} close
  * @property {(alert: Alert) => void} choose
  * @property {(alert: Alert, silence: Silence | null) => void} silence
  * @property {(root: string) => void} toggleFold

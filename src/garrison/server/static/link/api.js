@@ -23,7 +23,10 @@ export async function follow(token, onWorld, onLoss) {
   onLoss("refused");
 }
 
-/** @param {string} token @param {(world: World) => void} onWorld */
+/**
+ * @param {string} token
+ * @param {(world: World) => void} onWorld
+ */
 async function listen(token, onWorld) {
   const hangUp = new AbortController();
   // After a sleep, or behind a dead tunnel, a stream can stay open and say nothing for ever.
@@ -50,7 +53,11 @@ async function listen(token, onWorld) {
   return "dropped";
 }
 
-/** Our own bug goes to the console, and is not taken for a lost link. @param {string} json @param {(world: World) => void} onWorld */
+/**
+ * Our own bug goes to the console, and is not taken for a lost link.
+ * @param {string} json
+ * @param {(world: World) => void} onWorld
+ */
 function deliver(json, onWorld) {
   try {
     onWorld(JSON.parse(json));
