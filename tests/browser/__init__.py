@@ -1,0 +1,1 @@
+"""The page in a real Chromium, fed by the real server."""

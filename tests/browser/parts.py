@@ -1,0 +1,36 @@
+"""Sessions to put on the page, and where to find them there."""
+
+from tests.support.writers import Claude
+
+
+def working(home, folder, tokens=20_000, writer=Claude):
+    session = writer(home, folder)
+    session.prompt()
+    session.call("shell", tokens=tokens)
+    return session
+
+
+def finished(session, tokens=20_000):
+    session.prompt()
+    session.finish(tokens)
+    return session
+
+
+def row(page, session):
+    return page.locator(f'[data-session="{session.id}"]')
+
+
+def name(page, session):
+    return row(page, session).locator(".name").inner_text()
+
+
+def alert_words(page):
+    return page.locator(".raised .word")
+
+
+def fact(page, term):
+    return page.locator(f'#inspector dt:text-is("{term}") + dd')
+
+
+def point_away(page):
+    page.locator(".brand").hover()
