@@ -9,6 +9,8 @@ def _prepare(scene: s.Scene) -> dict[str, str]:
     onboarded = {
         "hasCompletedOnboarding": True,
         "theme": "dark",
+        # Or a dialog offers auto mode after the first turn.
+        "hasSeenAutoDefaultNudge": True,
         "customApiKeyResponses": {"approved": [s.DUMMY_KEY[-20:]], "rejected": []},
         "projects": {str(scene.project): {"hasTrustDialogAccepted": True}},
     }

@@ -1,0 +1,138 @@
+"""What watching costs on a long history: `status`, the delay to the page, and the idle server.
+
+Two homes are compared, one ten times the size of the other, each with six live sessions. Homes that
+you pass in are only read, and their sessions count as live for 30 minutes after they were written.
+"""
+
+import argparse
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from benchmarks.history import write_history
+from tests.support.browser import launch
+from tests.support.running import COMMAND, Server
+from tests.support.writers import Claude
+
+LIVE_SESSIONS = 6
+STATUS_RUNS = 21
+APPENDS = 30
+IDLE_S = 60
+
+
+def use_home(home, scratch):
+    """Point this process's children at `home`, and at nothing else of the machine's."""
+    path = os.environ["PATH"]
+    os.environ.clear()
+    os.environ.update(PATH=path, HOME=str(home), GARRISON_HOME=str(scratch), LANG="C.UTF-8")
+    extra = json.dumps([str(scratch / ".claude")])
+    (scratch / "config.toml").write_text(f"processes.root_pid = {os.getpid()}\nhomes.claude = {extra}\n")
+
+
+def status_seconds(homes, scratch, *flags):
+    """The median for each home, taking turns so that both meet the same noise."""
+    times = {home: [] for home in homes}
+    for _ in range(STATUS_RUNS):
+        for home in homes:
+            use_home(home, scratch)
+            began = time.perf_counter()
+            subprocess.run([*COMMAND, "status", *flags], check=True, stdout=subprocess.DEVNULL, cwd=scratch)
+            times[home].append(time.perf_counter() - began)
+    return [statistics.median(times[home]) for home in homes]
+
+
+def live_sessions(home, scratch):
+    use_home(home, scratch)
+    world = json.loads(subprocess.run([*COMMAND, "status", "--json"], check=True, capture_output=True).stdout)
+    return sum(session["parent_id"] is None for session in world["sessions"])
+
+
+def append_seconds(page, agent):
+    delays, chance = [], random.Random(1)
+    for tokens in range(30_000, 30_000 + APPENDS):
+        # Appends should fall anywhere in the monitor's cycle.
+        time.sleep(chance.uniform(0.2, 1.5))
+        began = time.perf_counter()
+        agent.finish(tokens)
+        row = f'[data-session="{agent.id}"][data-context-tokens="{tokens}"]'
+        page.evaluate(
+            """row => new Promise(shown => {
+                const look = () => document.querySelector(row) ? shown() : requestAnimationFrame(look);
+                look();
+            })""",
+            row,
+        )
+        delays.append(time.perf_counter() - began)
+    return delays
+
+
+def idle_cost(server):
+    """Percent of one core, and the most memory resident, in MB."""
+    process = psutil.Process(server.process.pid)
+    time.sleep(6)
+    before, began, resident = sum(process.cpu_times()[:2]), time.perf_counter(), 0
+    while time.perf_counter() - began < IDLE_S:
+        time.sleep(1)
+        resident = max(resident, process.memory_info().rss)
+    return (sum(process.cpu_times()[:2]) - before) / (time.perf_counter() - began) * 100, resident / 1e6
+
+
+def measure(small, large, scratch):
+    """Each figure with its target and unit."""
+    for home in (small, large):
+        if (found := live_sessions(home, scratch)) < LIVE_SESSIONS:
+            sys.exit(f"{home} has {found} live sessions, and {LIVE_SESSIONS} are needed. Write it anew.")
+    for flags in ([], ["--json"]):
+        on_small, on_large = status_seconds((small, large), scratch, *flags)
+        name = " ".join(["status", *flags])
+        yield f"{name}, large home", on_large, 0.3, "s"
+        yield f"{name}, large over small", on_large / on_small, 1.5, "x"
+
+    use_home(large, scratch)
+    agent = Claude(scratch, "/home/dev/benchmark")
+    agent.finish()
+    with Server() as server, sync_playwright() as playwright:
+        page = launch(playwright).new_page()
+        page.goto(server.link)
+        page.wait_for_selector(f'[data-session="{agent.id}"]')
+        delays = append_seconds(page, agent)
+        yield "append to page, median", statistics.median(delays), 0.5, "s"
+        yield f"append to page, worst of {APPENDS}", max(delays), 0.5, "s"
+        cpu, memory = idle_cost(server)
+        yield "idle server with a page open, CPU", cpu, 1, "% of a core"
+        yield "idle server with a page open, memory", memory, 80, "MB"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--homes", nargs=2, type=Path, metavar=("SMALL", "LARGE"), help="default: write 100 MB and 1 GB"
+    )
+    homes = parser.parse_args().homes
+    missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        if homes is None:
+            homes = scratch / "small", scratch / "large"
+            for home, megabytes in zip(homes, (100, 1000), strict=True):
+                write_history(home, megabytes=megabytes, live=LIVE_SESSIONS)
+        for name, value, target, unit in measure(*(home.resolve() for home in homes), scratch):
+            missed |= value > target
+            print(
+                f"{name:<40}{value:7.2f} {unit:<12} target {target:<4} {'MISSED' if value > target else 'met'}",
+                flush=True,
+            )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,27 @@
+import ctypes
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from garrison.rehearsal.model import ScriptedModel
+from tests.live.stage import Stage
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@pytest.fixture
+def stage(home, repo, server):
+    # Daemons and the commands of a killed agent then stay our descendants, to be seen and cleaned up.
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    me = psutil.Process()
+    before = set(me.children(recursive=True))
+    with ScriptedModel() as model:
+        yield Stage(home, repo, model, server)
+    while started := set(me.children(recursive=True)) - before:
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(started, timeout=1)
