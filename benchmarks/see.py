@@ -100,6 +100,8 @@ def measure(small, large, scratch):
     use_home(large, scratch)
     agent = Claude(scratch, "/home/dev/benchmark")
     agent.finish()
+    # This process stands in for its owner, so that checking on one is part of the cost.
+    agent.status(os.getpid(), "idle")
     with Server() as server, sync_playwright() as playwright:
         page = launch(playwright).new_page()
         page.goto(server.link)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from garrison.processes.table import ProcessTable
+from garrison.processes import portable, table
 from tests.support.running import eventually
 from tests.support.worlds import find, kinds
 from tests.support.writers import Claude, Codex, DeepSeek, Gemini, OpenCode, Vibe
@@ -167,9 +167,15 @@ def test_a_session_that_writes_on_without_a_visible_process_is_not_ended(watch, 
     assert (find(look(), agent).activity, find(look(), agent).pid) == ("working", None)
 
 
-def test_the_table_sees_only_below_its_root_and_knows_when_a_process_began(spawn):
-    child, table = spawn(), ProcessTable(os.getpid())
-    (process,) = table.running(lambda program: program == "sleep")
-    assert process.pid == child.pid
+@pytest.mark.parametrize("system", [table.system, portable], ids=["native", "portable"])
+def test_the_table_describes_a_process_and_sees_only_below_its_root(home, impostor, monkeypatch, system):
+    monkeypatch.setattr(table, "system", system)
+    child, processes = impostor("agent", home, home / "held"), table.ProcessTable(os.getpid())
+    (process,) = processes.running(lambda program: program.endswith("/agent"))
+    assert (process.pid, processes.parent(process), processes.cwd(process)) == (child.pid, os.getpid(), str(home))
+    assert str(home / "held") in processes.open_files(process)
+    assert process in processes.children(processes.get(os.getpid()))
     assert abs(process.started_at - datetime.now(UTC)) < timedelta(minutes=1)
-    assert table.get(os.getppid()) is None
+    assert processes.get(os.getppid()) is None
+    child.kill()
+    eventually(lambda: processes.get(child.pid) is None)

@@ -7,6 +7,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from garrison.base.files import first_line
+
 _BRANCH_PREFIX = "ref: refs/heads/"
 # What HEAD holds in a reftable repository, whose real HEAD is in a binary table.
 _REFTABLE_PLACEHOLDER = ".invalid"
@@ -46,10 +48,4 @@ def find_checkout(folder: Path) -> Checkout | None:
 
 
 def _first_line(path: Path) -> str:
-    try:
-        if not path.is_file():
-            return ""
-        with path.open("rb") as file:
-            return os.fsdecode(file.readline(4096).strip(b"\r\n").replace(b"\0", b""))
-    except OSError:
-        return ""
+    return os.fsdecode(first_line(path).replace(b"\0", b""))

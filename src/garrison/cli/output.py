@@ -18,6 +18,6 @@ def report(world: "World", *, as_json: bool) -> None:
         # As ASCII, since a terminal would obey the C1 controls and direction marks that JSON allows.
         click.echo(json.dumps(msgspec.to_builtins(world), indent=2))
     else:
-        from garrison.terminal.status import print_world
+        from garrison.terminal.status import render
 
-        print_world(world)
+        click.echo(render(world), color=True)

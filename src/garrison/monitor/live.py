@@ -47,14 +47,14 @@ class Monitor:
         self._store.close()
 
     def poll(self, now: datetime | None = None) -> bool:
-        """Read what is new, and say whether any session changed."""
+        """Read what is new, and say whether there was anything."""
         with self._lock:
             now, before = now or datetime.now(UTC), self._state
             state = reduce(before, self._observations(now), now)
             if state.milestones != before.milestones:
                 self._ledger.hurry()
             self._state = state = reduce(state, self._ledger.poll(now, state.milestones), now)
-            return (state.sessions, state.silences) != (before.sessions, before.silences)
+            return _news(state) != _news(before)
 
     def world(self, now: datetime | None = None) -> World:
         return describe(self._state, now or datetime.now(UTC))
@@ -85,6 +85,11 @@ class Monitor:
             for observation in sensor.poll(now):
                 yield from self._worktrees.enrich(observation)
         yield from self._worktrees.poll(now)
+
+
+def _news(state: State) -> object:
+    """All but the times of the readings, which change at every survey."""
+    return state.sessions, state.silences, [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
 
 
 def status(settings: Settings) -> World:

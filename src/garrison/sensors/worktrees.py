@@ -8,6 +8,7 @@ from pathlib import Path
 
 from garrison.base.config import REPOSITORY_FILE, Settings, with_repository
 from garrison.base.errors import UserError
+from garrison.base.files import stamp
 from garrison.base.git import Checkout, find_checkout, real
 from garrison.base.text import encodable
 from garrison.sensors.health import reading
@@ -17,6 +18,30 @@ REFRESH_S = 3.0
 _NAME = "settings"
 
 
+class _Place:
+    """What a session's folder belongs to, until one of the files that say so changes."""
+
+    def __init__(self, folder: Path, settings: Settings, *, live: bool) -> None:
+        checkout = find_checkout(folder)
+        root = checkout.root if checkout else folder
+        head = (checkout.git_dir if checkout else root / ".git") / "HEAD"
+        self._stamps = {path: stamp(path) for path in (str(head), str(root / REPOSITORY_FILE))}
+        self.worktree = encodable(str(root))
+        self.repository = encodable(str(checkout.repository())) if checkout else None
+        # Today's HEAD says nothing about a moment that is being replayed.
+        branch = checkout.branch() if checkout and live else None
+        self.branch = branch and encodable(branch)
+        self.problem: str | None = None
+        try:
+            settings = with_repository(settings, root)
+        except UserError as error:
+            self.problem = str(error)
+        self.goal_tokens = settings.handoff_goal_tokens
+
+    def is_current(self) -> bool:
+        return all(stamp(path) == seen for path, seen in self._stamps.items())
+
+
 class WorktreeSensor:
     """Sits behind the transcript sensors, and adds what only the file system knows to their facts."""
 
@@ -24,10 +49,10 @@ class WorktreeSensor:
         self._settings, self._live = settings, live
         self._vendor_homes = [real(home) for home in vendor_homes]
         self._folders: dict[str, Path] = {}
-        self._located: dict[str, o.Located] = {}
+        self._places: dict[Path, _Place] = {}
+        self._reported: dict[str, _Place] = {}
         self._checkouts: dict[Path, Checkout | None] = {}
-        self._problems: dict[Path, str] = {}
-        self._had_problems = False
+        self._problems: set[str] = set()
         self._next_refresh = time.monotonic() + REFRESH_S
 
     def enrich(self, observation: o.Observation) -> Iterator[o.Observation]:
@@ -41,11 +66,10 @@ class WorktreeSensor:
             case o.SessionOpened(cwd=str(cwd)) | o.DirectoryChanged(cwd=cwd):
                 yield observation
                 self._folders[observation.session] = real(cwd)
-                self._located.pop(observation.session, None)
-                yield from self._locate(observation.session, observation.at)
+                yield self._locate(observation.session, observation.at)
             case o.Forgotten():
                 self._folders.pop(observation.session, None)
-                self._located.pop(observation.session, None)
+                self._reported.pop(observation.session, None)
                 yield observation
             case _:
                 yield observation
@@ -54,37 +78,27 @@ class WorktreeSensor:
         """Branches are switched and settings edited while sessions run."""
         if self._live and time.monotonic() >= self._next_refresh:
             self._next_refresh = time.monotonic() + REFRESH_S
-            self._checkouts, self._problems = {}, {}
-            for session in self._folders:
-                yield from self._locate(session, now)
-        if self._problems or self._had_problems:
-            self._had_problems = bool(self._problems)
-            yield reading(_NAME, REPOSITORY_FILE, now, self._problems.values())
+            self._checkouts = {}
+            self._places = {f: p for f, p in self._places.items() if f in self._folders.values() and p.is_current()}
+            for session, folder in self._folders.items():
+                if self._places.get(folder) is not self._reported[session]:
+                    yield self._locate(session, now)
+        problems = {place.problem for place in self._places.values() if place.problem}
+        if problems != self._problems:
+            self._problems = problems
+            yield reading(_NAME, REPOSITORY_FILE, now, problems)
 
     def _checkout(self, folder: Path) -> Checkout | None:
         if folder not in self._checkouts:
             self._checkouts[folder] = find_checkout(folder)
         return self._checkouts[folder]
 
-    def _locate(self, session: str, at: datetime) -> Iterator[o.Located]:
-        checkout = self._checkout(self._folders[session])
-        root = checkout.root if checkout else self._folders[session]
-        # Today's HEAD says nothing about the moment that is being replayed.
-        branch = checkout.branch() if checkout and self._live else None
-        repository = encodable(str(checkout.repository())) if checkout else None
-        located = o.Located(
-            session, at, encodable(str(root)), repository, branch and encodable(branch), self._goal(root)
-        )
-        if (before := self._located.get(session)) is None or replace(before, at=at) != located:
-            self._located[session] = located
-            yield located
-
-    def _goal(self, worktree: Path) -> int:
-        try:
-            return with_repository(self._settings, worktree).handoff_goal_tokens
-        except UserError as error:
-            self._problems[worktree] = str(error)
-            return self._settings.handoff_goal_tokens
+    def _locate(self, session: str, at: datetime) -> o.Located:
+        folder = self._folders[session]
+        if folder not in self._places:
+            self._places[folder] = _Place(folder, self._settings, live=self._live)
+        place = self._reported[session] = self._places[folder]
+        return o.Located(session, at, place.worktree, place.repository, place.branch, place.goal_tokens)
 
     def _placed(self, edit: o.FileEdited) -> o.FileEdited:
         file = real(edit.path)

@@ -17,6 +17,7 @@ from garrison.server.feed import Feed
 
 HOST = "127.0.0.1"
 _NEARBY_PORTS = 10
+_EXIT_CHECK_S = 0.5
 
 
 def listen(port: int) -> socket.socket:
@@ -44,6 +45,11 @@ def serve(monitor: Monitor, listener: socket.socket, on_ready: Callable[[str], N
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
             on_ready(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
+
+        async def main_loop(self) -> None:
+            # uvicorn's own loop wakes ten times a second, a fifth of all that an idle Garrison may spend.
+            while not self.should_exit:
+                await asyncio.sleep(_EXIT_CHECK_S)
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # Open pages never hang up by themselves.

@@ -37,12 +37,15 @@ _WIDTH_FOR_MODELS = 100
 _WIDTH_IN_A_PIPE = 160
 
 
-def print_world(world: World) -> None:
+def render(world: World) -> str:
     console = Console(highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_PIPE
-    for part in _report(world, console.width):
-        console.print(part)
+    with console.capture() as capture:
+        for part in _report(world, console.width):
+            console.print(part)
+    # Tables pad every line to their width.
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 
 def _text(text: str, style: str = "") -> Text:

@@ -13,7 +13,7 @@ from garrison.world.observations import Status
 from garrison.world.state import SessionState
 from garrison.world.terms import Activity, Need, ToolKind
 
-# The system gives a process's start to the second, from a boot time that moves with the clock.
+# A process's start is worked out from the boot time, which moves when the clock is adjusted.
 _START_SLACK = timedelta(seconds=2)
 
 

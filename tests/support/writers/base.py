@@ -1,4 +1,5 @@
 import json
+import time
 import uuid
 from datetime import UTC, datetime, timedelta
 
@@ -43,6 +44,8 @@ class Writer:
 
     def now(self):
         if self.clock is None:
+            # Vendors write milliseconds, and the order of two sessions' records must show in them.
+            time.sleep(0.001)
             return datetime.now(UTC)
         self.clock += timedelta(milliseconds=10)
         return self.clock

@@ -1,7 +1,7 @@
 import json
 import re
 
-from garrison.processes.system import vitals
+from garrison.processes.table import ProcessTable
 from tests.support.writers.base import SECRET, Writer
 
 TOOLS = {"edit": "Edit", "read": "Read", "shell": "Bash", "ask": "AskUserQuestion", "delegate": "Agent"}
@@ -68,7 +68,7 @@ class Claude(Writer):
 
     def status(self, pid, status, waiting_for=None, **fields):
         """Write the per-process file, as the process `pid` would."""
-        process = vitals(pid)
+        process = ProcessTable().get(pid)
         file = {"pid": pid, "sessionId": self.id, "cwd": self.cwd, "procStart": process.start if process else "1"}
         file |= {"name": SECRET, "status": status, "waitingFor": waiting_for, "statusUpdatedAt": self.ms()}
         path = self.home / f".claude/sessions/{pid}.json"

@@ -9,9 +9,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from garrison.base.files import stamp
 from garrison.vendors.claude.transcript import ClaudeReader, SubagentMeta, meta_file
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
-from garrison.vendors.reading.decoding import EpochMs, Name, Pid, from_epoch_ms, read_document, stamp
+from garrison.vendors.reading.decoding import EpochMs, Name, Pid, from_epoch_ms, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.reading.log import LogTranscript
 from garrison.vendors.reading.tail import Tail

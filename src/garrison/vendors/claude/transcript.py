@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct
 
+from garrison.base.files import stamp
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
     NULL,
@@ -16,7 +17,6 @@ from garrison.vendors.reading.decoding import (
     decode_if,
     from_epoch_ms,
     read_document,
-    stamp,
 )
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader

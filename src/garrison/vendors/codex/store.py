@@ -7,10 +7,11 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from garrison.base.files import changed_at
 from garrison.vendors.codex.daemon import Daemon
 from garrison.vendors.codex.transcript import CodexReader, terminal_folder, thread_id
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
-from garrison.vendors.reading.decoding import Pid, changed_at, read_document
+from garrison.vendors.reading.decoding import Pid, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.reading.log import LogTranscript
 from garrison.vendors.reading.matching import held_below

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from msgspec import Raw, Struct
 
+from garrison.base.files import first_line
 from garrison.vendors.codex import calls
 from garrison.vendors.contract import UnknownFormatError
-from garrison.vendors.reading.decoding import NULL, Count, Moment, Name, decode, decode_if, first_line
+from garrison.vendors.reading.decoding import NULL, Count, Moment, Name, decode, decode_if
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer

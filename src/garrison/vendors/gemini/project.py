@@ -7,8 +7,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from garrison.base.files import changed_at, first_line
 from garrison.vendors.gemini.transcript import Header
-from garrison.vendors.reading.decoding import Moment, Name, changed_at, decode_if, first_line, read_document
+from garrison.vendors.reading.decoding import Moment, Name, decode_if, read_document
 from garrison.vendors.reading.matching import START_SLACK, Stint, pair
 from garrison.world.observations import Process
 

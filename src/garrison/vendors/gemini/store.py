@@ -15,10 +15,11 @@ from weakref import WeakValueDictionary
 
 from msgspec import Struct
 
+from garrison.base.files import first_line
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
 from garrison.vendors.gemini.project import Project, is_transcript
 from garrison.vendors.gemini.transcript import DocumentTranscript, GeminiReader
-from garrison.vendors.reading.decoding import Name, first_line, read_document
+from garrison.vendors.reading.decoding import Name, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.reading.log import LogTranscript
 from garrison.vendors.reading.matching import START_SLACK
@@ -84,7 +85,7 @@ class GeminiStore:
         return (read_document(self._site.path / "projects.json", _Projects) or _Projects({})).projects
 
     def _root_of(self, folder: Path) -> str | None:
-        if root := first_line(folder / ".project_root").decode("utf-8-sig", "replace").strip("\r\n"):
+        if root := first_line(folder / ".project_root").decode("utf-8-sig", "replace"):
             return root
         return next((root for root, slug in self._slugs().items() if folder.name in (slug, _hash(root))), None)
 
@@ -97,7 +98,7 @@ class GeminiStore:
         return Project(folder) if folder else None
 
     def _is_for(self, folder: Path, cwd: str) -> bool:
-        root = first_line(folder / ".project_root").strip(b"\r\n\0")
+        root = first_line(folder / ".project_root")
         return bool(root) and b"\0" not in root and os.path.realpath(os.fsdecode(root)) == cwd
 
     def _approval(self, transcripts: tuple[str, ...], process: Process, processes: Processes) -> Status | None:

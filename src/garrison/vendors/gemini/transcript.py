@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct, field
 
+from garrison.base.files import stamp
 from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
@@ -22,7 +23,6 @@ from garrison.vendors.reading.decoding import (
     decode_if,
     feed,
     read_document,
-    stamp,
 )
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from garrison.base.files import stamp
 from garrison.vendors.contract import UnknownFormatError
-from garrison.vendors.reading.decoding import stamp
 
 _READABLE = ("session", "message", "part", "sqlite_master")
 _BUSY_TIMEOUT_S = 0.5

@@ -73,25 +73,3 @@ def read_document(path: Path | str, shape: type[T]) -> T | None:
         return decode_if(data, shape) or decode(repaired(data), shape)
     except (OSError, *BAD_DATA):
         return None
-
-
-def first_line(path: Path | str) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            return file.readline(1 << 20)
-    except OSError:
-        return b""
-
-
-def stamp(path: Path | str) -> tuple[int, int, int] | None:
-    """Changes when the file does. None if there is no file."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-def changed_at(path: Path | str) -> datetime:
-    """When the file was last written; for a missing one, long ago."""
-    return datetime.fromtimestamp((stamp(path) or (0, 0, 0))[2] / 1e9, UTC)

@@ -13,7 +13,7 @@ from datetime import datetime
 from fnmatch import translate
 from pathlib import Path
 
-SWEEP_SHARE_OF_CORE = 0.002
+SWEEP_SHARE_OF_CORE = 0.0015
 SWEEP_AT_MOST_EVERY_S = 1.0
 IN_USE_S = 24 * 3600
 
@@ -43,23 +43,26 @@ class Finder:
                         self._walk(folder, patterns, since)
         return set(self._files)
 
-    def _walk(self, folder: str, patterns: _Patterns, since: float) -> bool:
-        """Note what changed below `folder`, and say whether it is in use. The patterns bound the depth."""
+    def _walk(self, folder: str, patterns: _Patterns, since: float) -> float:
+        """Note what changed below `folder`, and return the time of its latest file. The patterns bound the depth."""
         status = os.stat(folder)
-        in_use = folder == self._root or status.st_mtime > since - IN_USE_S
+        names = [pattern[0] for pattern in patterns if len(pattern) == 1]
+        times = []
         with os.scandir(folder) as entries:
             for entry in entries:
-                rests = [pattern[1:] for pattern in patterns if pattern[0].match(entry.name)]
                 # Files come and go while we look; only the root's failure is worth reporting.
                 try:
-                    if rests and entry.is_dir():
-                        deeper = [rest for rest in rests if rest]
-                        in_use |= bool(deeper) and self._walk(entry.path, deeper, since)
-                    elif [] in rests and entry.is_file() and entry.stat().st_mtime >= since:
-                        self._files.add(entry.path)
-                        in_use = True
+                    if entry.is_dir():
+                        if deeper := [rest for first, *rest in patterns if rest and first.match(entry.name)]:
+                            times.append(self._walk(entry.path, deeper, since))
+                    elif any(name.match(entry.name) for name in names) and entry.is_file():
+                        times.append(entry.stat().st_mtime)
+                        if times[-1] >= since:
+                            self._files.add(entry.path)
                 except OSError:
                     continue
-        if in_use:
+        # An empty folder was made for a file that is about to come.
+        latest = max(times, default=status.st_mtime)
+        if latest > since - IN_USE_S or folder == self._root:
             self._folders[folder] = status.st_mtime_ns, patterns
-        return in_use
+        return latest

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from garrison.world.observations import Process
 
-# The system gives a process's start to the second, from a boot time that moves with the clock.
+# A process's start is known only to a clock tick, and a file's time may be rounded down.
 START_SLACK = timedelta(seconds=1)
 
 

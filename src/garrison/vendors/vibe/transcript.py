@@ -10,8 +10,9 @@ from pathlib import Path
 
 from msgspec import Raw, Struct
 
+from garrison.base.files import stamp
 from garrison.vendors.contract import UnknownFormatError
-from garrison.vendors.reading.decoding import Count, Name, feed, from_epoch_ms, read_document, stamp
+from garrison.vendors.reading.decoding import Count, Name, feed, from_epoch_ms, read_document
 from garrison.vendors.reading.observer import Observer
 from garrison.vendors.reading.tail import Mark, Tail
 from garrison.vendors.vibe.projection import Callback, Envelope, Metadata, Projection

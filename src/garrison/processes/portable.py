@@ -1,0 +1,47 @@
+"""The functions of `linux`, through psutil, for macOS and other systems."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import psutil
+
+T = TypeVar("T")
+
+
+def pids() -> set[int]:
+    return set(psutil.pids())
+
+
+def parent_and_start(pid: int) -> tuple[int, str] | None:
+    return _ask(pid, lambda p: None if p.status() == psutil.STATUS_ZOMBIE else (p.ppid(), repr(p.create_time())))
+
+
+def start_time(start: str) -> float:
+    return float(start)
+
+
+def command_line(pid: int) -> list[str]:
+    return _ask(pid, psutil.Process.cmdline) or []
+
+
+def children(pid: int) -> list[int]:
+    return [child.pid for child in _ask(pid, psutil.Process.children) or ()]
+
+
+def cwd(pid: int) -> str | None:
+    return _ask(pid, psutil.Process.cwd)
+
+
+def open_files(pid: int) -> list[str]:
+    return [file.path for file in _ask(pid, psutil.Process.open_files) or ()]
+
+
+def namespace() -> str | None:
+    return None
+
+
+def _ask(pid: int, question: Callable[[psutil.Process], T]) -> T | None:
+    try:
+        return question(psutil.Process(pid))
+    except psutil.Error:
+        return None
