@@ -190,6 +190,10 @@ def newer_codex(home, repo):
     agent.line("session_meta", id=agent.id, history_mode="columnar")
 
 
+def newer_claude(home, repo):
+    Claude(home, repo, start=T0).raw(b'{"type": "user", "timestamp": 1772355600}\n' * 6)
+
+
 def newer_gemini(home, repo):
     Gemini(home, repo, start=T0).path.write_text('{"op": "insert"}\n' * 300)
 
@@ -204,7 +208,7 @@ def corrupt_opencode(home, repo):
 
 
 @pytest.mark.parametrize(
-    "write", [newer_deepseek, newer_vibe, newer_codex, newer_gemini, newer_opencode, corrupt_opencode]
+    "write", [newer_claude, newer_deepseek, newer_vibe, newer_codex, newer_gemini, newer_opencode, corrupt_opencode]
 )
 def test_an_unreadable_format_degrades_its_sensor_and_no_other(home, repo, write):
     healthy = started(Claude, home, repo)

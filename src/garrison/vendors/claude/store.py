@@ -1,5 +1,6 @@
 """Claude Code's home: transcripts under projects/, and a status file per process under sessions/."""
 
+import os
 import re
 import time
 from collections.abc import Iterable
@@ -30,7 +31,8 @@ _ACTIVITIES = {
 }
 _NEEDS = {"permission prompt": Need.APPROVAL, "input needed": Need.QUESTION}
 _START_SLACK = timedelta(seconds=2)
-_LOOK_AGAIN_S = 5
+# A new subagent is found as a recent file; this only has to happen before that stops being recent.
+_LOOK_AGAIN_S = 60
 
 
 class _StatusFile(Struct, rename="camel"):
@@ -109,10 +111,11 @@ class ClaudeStore:
     def _transcripts_of(self, file: _StatusFile) -> tuple[str, ...]:
         """The session's transcript, and those of the subagents that this process has not finished."""
         found_at, keys = self._transcripts.get(file.session_id, (None, ()))
-        if found_at is None or time.monotonic() - found_at > _LOOK_AGAIN_S:
-            # The folder's name cannot be derived: a session may be resumed from anywhere.
-            name = f"*/{escape(Path(file.session_id).name)}.jsonl"
-            main = Path(keys[0]) if keys else next(self._projects.glob(name), None)
+        name = f"{os.path.basename(file.session_id)}.jsonl"
+        expected = os.path.join(self._projects, re.sub(r"[^A-Za-z0-9]", "-", file.cwd or ""), name)
+        if found_at is None or time.monotonic() - found_at > _LOOK_AGAIN_S or (not keys and os.path.exists(expected)):
+            # It is elsewhere if the session was resumed from another folder, or the folder's name is long.
+            main = Path(keys[0]) if keys else next(self._projects.glob(f"*/{escape(name)}"), None)
             children = main.with_suffix("").glob("subagents/agent-*.jsonl") if main else ()
             unfinished = [str(child) for child in children if _is_unfinished(child, file)]
             keys = (str(main), *unfinished) if main else ()

@@ -13,7 +13,9 @@ from garrison.world.observations import Record
 
 # A writer that has paused for this long has finished what it was writing.
 SETTLE_S = 0.3
+# This many, with no record among them, make a format that we do not know.
 _LINES_WITHOUT_MEANING = 200
+_BAD_LINES_WITHOUT_MEANING = 5
 
 
 class LineReader:
@@ -49,7 +51,8 @@ class LogTranscript:
         if not self._live or abs(time.time() - self._tail.changed_at) >= SETTLE_S:
             self._settle()
             yield from self._reader.observer.drain()
-        if self._reader.observer.last_at is None and self._lines >= _LINES_WITHOUT_MEANING:
+        mostly_bad = self.bad_lines >= max(_BAD_LINES_WITHOUT_MEANING, self._lines / 2)
+        if self._reader.observer.last_at is None and (mostly_bad or self._lines >= _LINES_WITHOUT_MEANING):
             raise UnknownFormatError(f"none of its {self._lines} lines is a known record")
 
     def _consume(self, line: bytes | Mark) -> None:
