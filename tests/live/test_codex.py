@@ -6,6 +6,7 @@ import pytest
 
 from garrison.rehearsal.model import Hold
 from garrison.vendors.script import Delegate, Fail, Run, Write
+from tests.support.running import eventually
 
 pytestmark = pytest.mark.live
 
@@ -27,7 +28,18 @@ def test_the_daemon_tells_an_approval_from_a_long_command(stage, repo):
     stage.type(terminal, stage.prompt(Fail(401)))
     stage.alert("AgentFailed", reason="sign_in_expired")
     # The daemon still holds the cleared thread.
-    assert [s["activity"] for s in stage.world()["sessions"] if s["id"] == session["id"]] == ["ended"]
+    eventually(lambda: [s for s in stage.world()["sessions"] if (s["id"], s["activity"]) == (session["id"], "ended")])
+
+
+def test_without_the_daemon_a_cleared_thread_contests_nothing(stage, repo):
+    terminal = stage.terminal("codex", stage.prompt(Write(repo / "a.py")), "--no-daemon")
+    first = stage.session(activity="idle", edited_files=[str(repo / "a.py")], process_shared=False)
+    stage.type(terminal, "/clear")
+    stage.await_screen(terminal, "Ask Codex")
+    stage.type(terminal, stage.prompt(Write(repo / "b.py")))
+    stage.session(activity="idle", edited_files=[str(repo / "b.py")], pid=first["pid"])
+    stage.session(id=first["id"], activity="ended")
+    assert stage.alert_kinds() == ["TurnFinished"]
 
 
 def test_a_subagents_edit_is_its_own_and_a_killed_run_has_ended(stage, repo):

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.live
 def test_an_approval_is_told_from_a_long_command_by_its_missing_process(stage):
     terminal = stage.terminal("gemini", stage.prompt(Run("python3 -c 'import time; time.sleep(600)'")))
     stage.await_screen(terminal, "Allow execution")
-    stage.session(activity="awaiting_input", waiting_for="approval", context_tokens=20_000)
+    stage.session(activity="awaiting_input", waiting_for="approval", activity_source="process", context_tokens=20_000)
 
     stage.press(terminal, "Enter")
     stage.session(activity="working", tool="shell")

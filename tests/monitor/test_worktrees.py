@@ -89,3 +89,14 @@ def test_the_user_can_name_a_models_window(watch, home, repo, config):
     agent.finish(30_000)
     session = find(watch()(), agent)
     assert (session.context_window, session.context_stage) == (32_000, "rot")
+
+
+def test_a_session_that_enters_a_worktree_is_shown_there(watch, home, repo):
+    linked = repo / ".claude/worktrees/feature"
+    git(repo, "worktree", "add", "-b", "feature", linked)
+    agent, look = Claude(home, repo), watch()
+    agent.prompt()
+    agent.cwd = str(linked)
+    agent.finish()
+    session = find(look(), agent)
+    assert (session.cwd, session.worktree, session.branch) == (str(repo), str(linked), "feature")

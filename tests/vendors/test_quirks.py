@@ -156,14 +156,15 @@ def test_opencodes_approval_needs_both_the_log_and_an_unstarted_call(home, repo)
     assert find(replayed(home), agent).activity == "working"
 
 
-def test_opencodes_rows_are_read_from_a_copied_write_ahead_log(home, repo, tmp_path):
+@pytest.mark.parametrize("index", [[], ["opencode.db-shm"]])
+def test_opencodes_rows_are_read_from_a_copied_write_ahead_log(home, repo, tmp_path, index):
     agent = started(OpenCode, home, repo)
     copy = tmp_path / "copy/.local/share/opencode"
     copy.mkdir(parents=True)
     with closing(sqlite3.connect(agent.path)) as holder:
         holder.execute("SELECT * FROM session").fetchall()
         agent.finish(44_000)
-        for name in ("opencode.db", "opencode.db-wal"):
+        for name in ("opencode.db", "opencode.db-wal", *index):
             (copy / name).write_bytes((agent.path.parent / name).read_bytes())
     before = {path.name: path.read_bytes() for path in copy.iterdir()}
     assert find(replayed(tmp_path / "copy"), agent).context_tokens == 44_000
@@ -174,6 +175,86 @@ def test_opencodes_credential_table_cannot_be_read(home, repo):
     database = Database(started(OpenCode, home, repo).path, live=True)
     with pytest.raises(OSError, match="SQLITE_AUTH"), database.connect() as connection:
         connection.execute("SELECT token FROM credential")
+
+
+@pytest.mark.parametrize("log", [b"", b"junk" * 2000, "header only", "uncommitted"])
+@pytest.mark.parametrize("with_index", [False, True])
+def test_replay_never_deletes_opencodes_write_ahead_log(home, repo, log, with_index):
+    agent = started(OpenCode, home, repo)
+    wal = agent.path.with_name("opencode.db-wal")
+    with closing(sqlite3.connect(agent.path)) as holder:
+        holder.execute("SELECT * FROM session").fetchall()
+        agent.finish()
+        real = wal.read_bytes()
+    wal.write_bytes({"header only": real[:32], "uncommitted": real[: 32 + 24 + 4096]}.get(log, log))
+    if with_index:
+        agent.path.with_name("opencode.db-shm").write_bytes(b"\0" * 32_768)
+    before = {path.name: path.read_bytes() for path in agent.path.parent.iterdir()}
+    assert find(replayed(home), agent).activity == "idle"
+    assert {path.name: path.read_bytes() for path in agent.path.parent.iterdir()} == before
+
+
+@pytest.mark.parametrize("kind", [OpenCode, Vibe])
+def test_a_fork_is_a_root_with_the_context_but_not_the_edits_of_its_older_records(home, repo, kind):
+    fork = kind(home, repo, start=T0)
+    fork.clock = minutes(-5)
+    fork.prompt()
+    fork.edit(repo / "theirs.py")
+    if kind is Vibe:
+        fork.kind, fork.session["parentSessionId"] = "fork", "the-original"
+    fork.finish(70_000)
+    session = find(replayed(home), fork)
+    assert (session.parent_id, session.activity, session.context_tokens, session.edited_files) == (
+        None,
+        "idle",
+        70_000,
+        (),
+    )
+
+
+def test_opencode_is_idle_after_a_shell_escape_or_an_aborted_queue(home, repo):
+    agent = started(OpenCode, home, repo)
+    agent.save(agent.step(), None, finish=None)
+    assert find(replayed(home), agent).activity == "idle"
+    step = agent.step()
+    agent.prompt()
+    agent.save(step, None, error={"name": "MessageAbortedError"})
+    assert find(replayed(home), agent).activity == "idle"
+
+
+def test_gemini_is_idle_after_a_shell_escape_a_resume_or_esc_on_one_of_two_calls(home, repo):
+    agent = started(Gemini, home, repo)
+    agent.call("shell")
+    agent.write({"$set": {"sessionId": agent.id}})
+    agent.message("user", [{"text": f"I ran the following shell command:\n{SECRET}"}])
+    assert find(replayed(home), agent).activity == "idle"
+    message, call = agent.calls[agent.call("shell")]
+    agent.write(message | {"toolCalls": [call | {"id": "other", "status": "success"}, call | {"status": "cancelled"}]})
+    assert find(replayed(home), agent).activity == "idle"
+
+
+@pytest.mark.parametrize("summary", [SECRET, f"<state_snapshot>{SECRET}"])
+@pytest.mark.parametrize("activity", ["idle", "working"])
+def test_geminis_compression_is_seen_with_or_without_its_tag_and_leaves_the_turn_as_it_was(
+    home, repo, summary, activity
+):
+    agent = started(Gemini, home, repo)
+    agent.finish(210_000) if activity == "idle" else agent.edit(repo / "a.py", tokens=210_000)
+    agent.compact(summary)
+    session = find(replayed(home), agent)
+    assert (session.activity, session.context_tokens, session.compactions) == (activity, None, 1)
+
+
+def test_claudes_paths_follow_cd_but_its_cwd_and_its_subagents_do_not(home, repo):
+    agent = started(Claude, home, repo)
+    agent.cwd = str(repo / "src")
+    agent.edit("relative.py")
+    child = agent.subagent()
+    child.path = agent.path.with_suffix("") / "subagents" / child.path.name
+    child.prompt()
+    world = replayed(home)
+    assert find(world, agent).edited_files == (str(repo / "src/relative.py"),)
+    assert [session.cwd for session in world.sessions] == [str(repo), str(repo)]
 
 
 def newer_deepseek(home, repo):

@@ -55,6 +55,14 @@ def test_the_subagent_that_asks_is_named():
     assert [s.activity for s in seen.sessions] == ["awaiting_input", "working", "awaiting_input"]
 
 
+def test_no_subagent_is_named_when_two_could_be_asking():
+    family = *working("a"), *working("x", 1, "a"), *working("y", 1, "a")
+    (alert,) = world(
+        *family, tool("x", 2.99), tool("y", 3), says(Activity.AWAITING_INPUT, 3, Need.APPROVAL), at=4
+    ).alerts
+    assert (alert.sessions, alert.subagent) == (("a",), None)
+
+
 def test_sessions_come_most_urgent_first_with_their_subagents():
     story = [*working("ended"), gone("ended", 1), *working("idle"), finish("idle", 1), *working("busy")]
     story += [*working("asks"), ask("asks", 1), *working("child", 1, "asks")]

@@ -28,6 +28,11 @@ def contests(*story, at):
         pytest.param([edit("a", 1), gone("a", 1.5), edit("b", 2)], [], id="first exited"),
         pytest.param([edit("a", 1), edit("b", 2), edit("a", 3), gone("a", 4)], [], id="first exited later"),
         pytest.param([edit("a", 1), o.SessionClosed("a", minutes(1.5)), edit("b", 2)], [], id="first cleared"),
+        pytest.param(
+            [edit("a", 1), o.SessionClosed("a", minutes(1.5)), edit("b", 2), gone("b", 3), alive("a")],
+            [],
+            id="one process cleared the first, then went back to it",
+        ),
         pytest.param([edit("a", 1), edit("b", 2), alive("a", started=3)], [], id="first exited and was resumed"),
     ],
 )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from garrison.sensors.health import absent, explain, reading
 from garrison.sensors.owners import owner_seen
 from garrison.sensors.transcripts import TAIL_BYTES
-from garrison.vendors.contract import Site, Store, Vendor
+from garrison.vendors.contract import Census, Site, Store, Vendor
 from garrison.world import observations as o
 from garrison.world.view import RECENT
 
@@ -40,36 +40,28 @@ class RecordingSensor:
         yield reading(self._vendor.id, self._site.path, now, self._problems.values(), self._bad_lines)
 
     def _sessions(self, store: Store, now: datetime) -> Iterator[o.Observation]:
-        spans = [span for key in sorted(store.changed_since(_EVER)) if (span := self._glance(store, key))]
-        spans = [span for span in spans if span.opened.at <= now]
+        census = store.census(None)
+        for span in self._wanted(store, now):
+            # The tail of a transcript that goes on after `now` may hold nothing of interest.
+            ends_in_time = span.last_at is not None and span.last_at <= now
+            went_on = False
+            for fact in self._read(store, span.key, TAIL_BYTES if ends_in_time else None, count=True):
+                went_on |= fact.at > now
+                if fact.at <= now:
+                    yield fact
+            # What runs was noted when the copy was made, so it only counts for a session that stood still since.
+            if not went_on:
+                yield from _owner(span.opened.session, census, now)
+
+    def _wanted(self, store: Store, now: datetime) -> list[_Span]:
+        """The transcripts that may have a record in the window, and those of their ancestors."""
+        glanced = (self._glance(store, key) for key in sorted(store.changed_since(_EVER)))
+        spans = [span for span in glanced if span and span.opened.at <= now]
         parents = {span.opened.session: span.opened.parent_id for span in spans}
         wanted = {span.opened.session for span in spans if span.last_at is None or now - span.last_at <= RECENT}
-        while unread := {parent for session in wanted if (parent := parents.get(session))} - wanted:
-            wanted |= unread
-
-        recent, went_on = set(), set()
-        for span in spans:
-            if (session := span.opened.session) in wanted:
-                # The tail of a transcript that goes on after `now` may hold nothing of interest.
-                ends_in_time = span.last_at is not None and span.last_at <= now
-                for fact in self._read(store, span.key, TAIL_BYTES if ends_in_time else None, count=True):
-                    if fact.at > now:
-                        went_on.add(session)
-                        continue
-                    if now - fact.at <= RECENT:
-                        recent.add(session)
-                    yield fact
-
-        # What runs was noted when the copy was made, so it only counts for sessions that stood still since.
-        census = store.census(None)
-        present = {p.session: p for p in census.presences if p.status is None or p.status.since <= now}
-        listed = {presence.session for presence in census.presences}
-        recent |= {parent for session in recent if (parent := parents.get(session))}
-        for session in sorted(wanted - went_on):
-            if session in present and session in recent:
-                yield owner_seen(present[session], now)
-            elif census.complete and session not in listed:
-                yield o.OwnerGone(session, now)
+        while ancestors := {parent for session in wanted if (parent := parents.get(session))} - wanted:
+            wanted |= ancestors
+        return [span for span in spans if span.opened.session in wanted]
 
     def _glance(self, store: Store, key: str) -> _Span | None:
         opened, last_at = None, None
@@ -88,3 +80,11 @@ class RecordingSensor:
             self._bad_lines += transcript.bad_lines if count else 0
         except Exception as error:  # noqa: BLE001 - one transcript's trouble must not hide the others
             self._problems[key] = explain(key, error)
+
+
+def _owner(session: str, census: Census, now: datetime) -> Iterator[o.Fact]:
+    presence = next((presence for presence in census.presences if presence.session == session), None)
+    if presence is None and census.complete:
+        yield o.OwnerGone(session, now)
+    elif presence and (presence.status is None or presence.status.since <= now):
+        yield owner_seen(presence, now)

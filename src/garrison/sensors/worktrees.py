@@ -67,6 +67,11 @@ class WorktreeSensor:
                 yield observation
                 self._folders[observation.session] = real(cwd)
                 yield self._locate(observation.session, observation.at)
+            case o.FolderVisited():
+                yield observation
+                if checkout := self._checkout(real(observation.folder)):
+                    self._folders[observation.session] = checkout.root
+                    yield self._locate(observation.session, observation.at)
             case o.Forgotten():
                 self._folders.pop(observation.session, None)
                 self._reported.pop(observation.session, None)

@@ -15,6 +15,8 @@ from garrison.world.terms import Activity, Need, ToolKind
 
 # A process's start is worked out from the boot time, which moves when the clock is adjusted.
 _START_SLACK = timedelta(seconds=2)
+# Calls that were made this close together can reach their dialogs in either order.
+_TOGETHER = timedelta(seconds=2)
 
 
 class Wait(NamedTuple):
@@ -60,10 +62,11 @@ class Family:
         return False
 
     def leases(self) -> Iterator[Lease]:
-        """Subagents' edits count as the root's. Those of an earlier, exited process were given up."""
+        """Subagents' edits count as the root's. A session that is resumed does not get its old leases back."""
+        given_up_at = None if self.root.ended else self.root.left_at
         for member in self.members:
             for edit in member.recent_edits:
-                if edit.worktree and self._in_this_run(edit.at):
+                if edit.worktree and self._in_this_run(edit.at) and (given_up_at is None or edit.at > given_up_at):
                     yield Lease(self.root.id, edit.worktree, edit.real_path or edit.path, edit.at)
 
     def _line(self, session: SessionState) -> Iterator[SessionState]:
@@ -103,7 +106,7 @@ class Family:
                     yield Wait(member, request.need, request.at, request.blocks)
 
     def _asker(self, status: Status) -> SessionState:
-        """Whoever made the latest open call that could have raised the dialog."""
+        """Whoever made the latest open call that could have raised the dialog; the root if two could have."""
         if status.need is Need.DIALOG:
             return self.root
         calls = [
@@ -115,7 +118,9 @@ class Family:
             and call.at <= status.since
             and self._is_current(member)
         ]
-        return max(calls, key=lambda pair: pair[0])[1] if calls else self.root
+        latest = max((at for at, _ in calls), default=status.since)
+        askers = list({member.id: member for at, member in calls if latest - at <= _TOGETHER}.values())
+        return askers[0] if len(askers) == 1 else self.root
 
 
 def families(sessions: Mapping[str, SessionState]) -> list[Family]:

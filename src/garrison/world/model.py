@@ -27,7 +27,7 @@ class Session:
     branch: str | None
     model: str | None
     activity: Activity
-    # "vendor" if the CLI itself says so, "process" if its process is gone, else "transcript".
+    # "vendor" if the CLI itself says so, "process" if the process table shows it, else "transcript".
     activity_source: str
     tool: ToolKind | None
     waiting_for: Need | None

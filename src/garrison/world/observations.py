@@ -47,6 +47,13 @@ class DirectoryChanged(Record):
     cwd: str
 
 
+@dataclass(frozen=True)
+class FolderVisited(Record):
+    """The session works here for now. Its `cwd` stays, but this may be another worktree."""
+
+    folder: str
+
+
 class RecordsSkipped(Record):
     """The middle of a long transcript went unread."""
 
@@ -145,6 +152,8 @@ class Status:
     need: Need | None = None
     # The word is for the session and its subagents together, and does not say which of them asks.
     covers_subagents: bool = False
+    # "process" if it was not said but seen, in the process table.
+    source: str = "vendor"
 
 
 @dataclass(frozen=True)

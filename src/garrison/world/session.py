@@ -31,10 +31,12 @@ def _place(session: SessionState, fact: o.Fact) -> SessionState:
             return session._replace(location=fact, configured_goal_tokens=fact.handoff_goal_tokens)
         case o.OwnerSeen():
             return session._replace(owner=fact, owner_gone=False)
-        case o.OwnerGone() | o.OwnerUnknown():
-            return session._replace(owner=None, owner_gone=isinstance(fact, o.OwnerGone))
+        case o.OwnerGone():
+            return session._replace(owner=None, owner_gone=True, left_at=fact.at if session.owner else session.left_at)
+        case o.OwnerUnknown():
+            return session._replace(owner=None, owner_gone=False)
         case o.SessionClosed():
-            return session._replace(closed=True)
+            return session._replace(closed=True, left_at=fact.at)
     return session
 
 

@@ -75,6 +75,8 @@ class SessionState(NamedTuple):
     owner: OwnerSeen | None = None
     owner_gone: bool = False
     closed: bool = False
+    # When it last exited or was cleared, which gave up the leases that it had then.
+    left_at: datetime | None = None
 
     @property
     def ended(self) -> bool:

@@ -22,7 +22,7 @@ def describe(state: State, now: datetime) -> World:
     shown = [
         family
         for family in families(state.sessions)
-        if family.root.owner or any(_is_recent(member, now) for member in family.members)
+        if _is_seen_running(family.root) or any(_is_recent(member, now) for member in family.members)
     ]
     raised = raise_alerts(state, shown, now)
     alerts = tuple(alert for alert in raised if alert.silence is None)
@@ -54,6 +54,11 @@ def describe(state: State, now: datetime) -> World:
 
 def _is_recent(session: SessionState, now: datetime) -> bool:
     return now - session.last_record_at <= RECENT
+
+
+def _is_seen_running(root: SessionState) -> bool:
+    """A file's word that it runs, with no process checked, may be a leftover."""
+    return root.owner is not None and root.owner.process is not None and root.owner.process.start is not None
 
 
 def _is_busy(activity: Activity) -> bool:
@@ -112,7 +117,7 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
 def _source(member: SessionState, family: Family) -> str:
     if family.root.ended and family.root.owner_gone:
         return "process"
-    return "vendor" if member.owner and member.owner.status else "transcript"
+    return member.owner.status.source if member.owner and member.owner.status else "transcript"
 
 
 def _held_leases(family: Family, now: datetime) -> Iterator[HeldLease]:

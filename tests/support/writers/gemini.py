@@ -54,8 +54,10 @@ class Gemini(Writer):
     def fail(self, status):
         self.message("error", f'[API Error: {{"code":{status},"message":"{SECRET}"}}]')
 
-    def compact(self):
-        self.message("user", [{"text": f"<state_snapshot>{SECRET}</state_snapshot>"}])
+    def compact(self, summary=f"<state_snapshot>{SECRET}</state_snapshot>"):
+        self.write({"$set": {"sessionId": self.id}})
+        self.message("user", [{"text": summary}])
+        self.message("gemini", [{"text": "Got it. Thanks for the additional context!"}])
         self.message("user", [{"text": SECRET}])
         self.message("gemini", [{"text": SECRET}])
         self.write({"$patch": {"removeIds": ["m_1"]}})

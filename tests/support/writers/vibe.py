@@ -15,6 +15,7 @@ class Vibe(Writer):
 
     def begin(self):
         self.folder = self.home / ".vibe/logs/session/unified" / self.id
+        self.kind = "subagent" if self.parent else "root"
         self.entries, self.turn, self.generation = {}, None, 0
         parent = self.parent.id if self.parent else None
         self.session = {"createdAt": self.ms(), "parentSessionId": parent, "status": {"type": "idle"}, "title": SECRET}
@@ -39,7 +40,7 @@ class Vibe(Writer):
         self.document(f"generations/{name}/projection-state.json", {"snapshot": self.state()})
         settings = {"context": {"compaction": {"token_threshold": 400_000}}}
         runtime = {"session_metadata": {"cwd": self.cwd}, "callbacks": [], "core_settings": settings}
-        self.document(f"generations/{name}/runtime-state.json", runtime)
+        self.document(f"generations/{name}/runtime-state.json", runtime | {"identity": {"kind": self.kind}})
         manifest = {
             "projection_state": {"path": "projection-state.json", "chunks": [name]},
             "runtime_state": {"path": "runtime-state.json"},

@@ -111,6 +111,9 @@ class ClaudeStore:
     def _transcripts_of(self, file: _StatusFile) -> tuple[str, ...]:
         """The session's transcript, and those of the subagents that this process has not finished."""
         found_at, keys = self._transcripts.get(file.session_id, (None, ()))
+        if keys and not os.path.exists(keys[0]):
+            # It moves when the session enters a worktree.
+            found_at, keys = None, ()
         name = f"{os.path.basename(file.session_id)}.jsonl"
         expected = os.path.join(self._projects, re.sub(r"[^A-Za-z0-9]", "-", file.cwd or ""), name)
         if found_at is None or time.monotonic() - found_at > _LOOK_AGAIN_S or (not keys and os.path.exists(expected)):

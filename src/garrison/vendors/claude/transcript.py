@@ -1,5 +1,7 @@
 """Read a Claude Code transcript: a row per content block, among many rows of bookkeeping."""
 
+import os
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from garrison.vendors.reading.decoding import (
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer
+from garrison.vendors.reading.tail import CHUNK_BYTES
 from garrison.world.terms import Need, Outcome, ToolKind
 
 SUBAGENT_PREFIX = "agent-"
@@ -128,6 +131,7 @@ class ClaudeReader(LineReader):
     def __init__(self, path: Path) -> None:
         self.observer = Observer("claude", path.stem.removeprefix(SUBAGENT_PREFIX))
         self._meta = meta_file(path) if path.name.startswith(SUBAGENT_PREFIX) else None
+        self._path = path
         self._meta_stamp: object = None
         self._reply_id: str | None = None
 
@@ -157,9 +161,8 @@ class ClaudeReader(LineReader):
         if row.is_sidechain and self._meta is None:
             return
         if observer.cwd is None:
-            meta = read_document(self._meta, SubagentMeta) if self._meta else None
-            parent = row.session_id if self._meta else None
-            observer.open(at, row.cwd, parent=parent, role=meta.agent_type if meta else None, branch=row.git_branch)
+            self._open(row)
+        observer.visit(at, row.cwd)
         if row.subtype == "compact_boundary":
             observer.compact(at)
         elif row.subtype == "turn_duration":
@@ -170,6 +173,16 @@ class ClaudeReader(LineReader):
             self._user(at, row, row.message)
         else:
             observer.touch(at)
+
+    def _open(self, row: _Row) -> None:
+        if self._meta is None:
+            self.observer.open(row.timestamp, row.cwd, branch=row.git_branch)
+            return
+        role = (read_document(self._meta, SubagentMeta) or SubagentMeta()).agent_type
+        # A subagent's rows start wherever its parent had moved to.
+        parents = (folder.with_suffix(".jsonl") for folder in self._path.parents if folder.name == row.session_id)
+        cwd = next(map(_launch_folder, parents), None) or row.cwd
+        self.observer.open(row.timestamp, cwd, parent=row.session_id, role=role, branch=row.git_branch)
 
     def _reply(self, at: datetime, row: _Row, message: _Message) -> None:
         observer = self.observer
@@ -193,7 +206,7 @@ class ClaudeReader(LineReader):
             observer.work(at)
         for block in message.blocks():
             if block.type == "tool_use":
-                observer.start_call(at, block.id, _call(block))
+                observer.start_call(at, block.id, _call(block, row.cwd))
                 if block.name == "ExitPlanMode":
                     observer.ask(at, block.id, Need.APPROVAL)
         if message.stop_reason in _LAST_REPLY and not observer.calls:
@@ -215,7 +228,16 @@ class ClaudeReader(LineReader):
             observer.work(at)
 
 
-def _call(block: _Block) -> Call:
+def _launch_folder(transcript: Path) -> str | None:
+    with suppress(OSError), transcript.open("rb") as file:
+        rows = (decode_if(line, _Row) for line in file.read(CHUNK_BYTES).splitlines())
+        return next((row.cwd for row in rows if row and row.cwd), None)
+    return None
+
+
+def _call(block: _Block, cwd: str | None) -> Call:
     kind = ToolKind.CONNECTOR if block.name.startswith("mcp__") else _TOOLS.get(block.name, ToolKind.OTHER)
     given = decode_if(block.input, _Input) or _Input()
-    return tool_call(kind, path=given.file_path or given.notebook_path, command=given.command)
+    call = tool_call(kind, path=given.file_path or given.notebook_path, command=given.command)
+    # A row's folder follows `cd`; the session's does not.
+    return call._replace(path=os.path.join(cwd or "", call.path)) if call.path else call

@@ -116,10 +116,11 @@ def thread_id(rollout: str) -> str:
 
 
 def terminal_folder(rollout: str) -> str | None:
-    """The folder of a root thread that was started from a terminal; None for any other."""
+    """The real folder of a root thread that was started from a terminal; None for any other."""
     header = decode_if(first_line(rollout), _Line)
     meta = decode_if(header.payload, _Meta) if header else None
-    return meta.cwd if meta and meta.originator == "codex-tui" and not meta.parent_thread_id else None
+    is_terminals = meta is not None and meta.originator == "codex-tui" and not meta.parent_thread_id
+    return os.path.realpath(meta.cwd) if meta and meta.cwd and is_terminals else None
 
 
 class CodexReader(LineReader):

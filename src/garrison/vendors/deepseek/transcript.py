@@ -20,7 +20,7 @@ _TOOLS = {
     **dict.fromkeys(("web_search", "web_fetch"), ToolKind.WEB),
     **dict.fromkeys(("todo_write", "create_goal"), ToolKind.PLAN),
     "bash": ToolKind.SHELL,
-    "subagent": ToolKind.DELEGATE,
+    **dict.fromkeys(("subagent", "subagent_fork"), ToolKind.DELEGATE),
     "ask_user_question": ToolKind.ASK,
 }
 _EVENTS = (
@@ -103,6 +103,10 @@ class DeepSeekReader(LineReader):
             self._context(record.type, at, data)
             if not self._seeding:
                 self._work(record.type, at, data)
+
+    def skip(self) -> None:
+        super().skip()
+        self._seeding = False
 
     def _header(self, line: bytes) -> None:
         if (version := decode(line, _Version).version) != FORMAT_VERSION:

@@ -17,8 +17,9 @@ from msgspec import Struct
 
 from garrison.base.files import first_line
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
+from garrison.vendors.gemini.document import DocumentTranscript
 from garrison.vendors.gemini.project import Project, is_transcript
-from garrison.vendors.gemini.transcript import DocumentTranscript, GeminiReader
+from garrison.vendors.gemini.transcript import GeminiReader
 from garrison.vendors.reading.decoding import Name, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.reading.log import LogTranscript
@@ -114,7 +115,7 @@ class GeminiStore:
         since = max(scheduled_at, self._childless_since.get(process, scheduled_at))
         if now - since < _UNSTARTED_FOR:
             return None
-        return Status(Activity.AWAITING_INPUT, since, Need.APPROVAL, covers_subagents=True)
+        return Status(Activity.AWAITING_INPUT, since, Need.APPROVAL, covers_subagents=True, source="process")
 
 
 def _is_gemini(program: str) -> bool:

@@ -2,32 +2,28 @@
 
 There are no turn markers. A reply without calls ends the turn, but every reply looks so for an instant
 before its calls are appended, so the end is held back until something else follows or the file rests.
+
+Compression has no record either. The session's id is set again, as on a resume; then come the summary
+as a user message, a canned reply, and copies of the kept messages under new ids, up to a `$patch`.
 """
 
-from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
 from msgspec import Raw, Struct, field
 
-from garrison.base.files import stamp
-from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
-    MAX_DOCUMENT_BYTES,
     NULL,
     Count,
     Moment,
     Name,
     decode,
     decode_if,
-    feed,
-    read_document,
 )
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer, Recent
-from garrison.world.observations import Record
 from garrison.world.terms import Outcome, ToolKind
 
 _TOOLS = {
@@ -40,6 +36,10 @@ _TOOLS = {
     "ask_user": ToolKind.ASK,
 }
 _FINAL = ("success", "error", "cancelled")
+# User messages that the CLI writes itself, and that start no turn.
+_NOT_PROMPTS = ("<session_context>", "I ran the following shell command:")
+_SUMMARY = "<state_snapshot>"
+_SUMMARY_TAKEN = "Got it. Thanks for the additional context!"
 
 
 class _Part(Struct, rename="camel"):
@@ -74,7 +74,8 @@ class Header(Struct, rename="camel"):
     start_time: Moment
 
 
-class _Update(Struct):
+class _Update(Struct, rename="camel"):
+    session_id: Name | None = None
     messages: list[Raw] = []
 
 
@@ -101,6 +102,12 @@ class _Line(Struct, rename="camel"):
     def text(self) -> str:
         return "".join(part.text or "" for part in self.parts())
 
+    def shows_compression(self) -> bool:
+        """The model is asked to tag its summary, but only the reply to it is the CLI's own."""
+        if self.type == "user":
+            return self.text().lstrip().startswith(_SUMMARY)
+        return self.type == "gemini" and self.tokens is None and self.text() == _SUMMARY_TAKEN
+
 
 class GeminiReader(LineReader):
     def __init__(self, path: Path, cwd: str | None) -> None:
@@ -112,6 +119,7 @@ class GeminiReader(LineReader):
         self._last_reply: tuple[str, datetime] | None = None
         self._replied_at: datetime | None = None
         self._copying = False
+        self._was_mid_turn = False
 
     def consume(self, line: bytes) -> None:
         record, observer = decode(line, _Line), self.observer
@@ -125,8 +133,7 @@ class GeminiReader(LineReader):
         elif record.rewind_to and observer.last_at:
             observer.abandon_calls(observer.last_at)
         elif record.update:
-            for message in record.update.messages:
-                self.consume(bytes(message))
+            self._update(record.update)
 
     def begin(self, header: Header) -> None:
         if self.observer.last_at is None:
@@ -144,38 +151,51 @@ class GeminiReader(LineReader):
             self.observer.end_turn(self._last_reply[1])
             self._last_reply = None
 
-    def _message(self, message_id: str, at: datetime, message: _Line) -> None:
+    def _update(self, update: _Update) -> None:
         observer = self.observer
+        if update.session_id and observer.last_at:
+            # On a resume, a turn that is still open was cut off with the last process.
+            self.settle()
+            self._was_mid_turn = observer.mid_turn
+            observer.end_turn(observer.last_at, Outcome.STOPPED)
+        for message in update.messages:
+            self.consume(bytes(message))
+
+    def _message(self, message_id: str, at: datetime, message: _Line) -> None:
         if self._last_reply and self._last_reply[0] != message_id:
             self.settle()
         is_new = self._seen_messages.add(message_id)
-        if message.tokens or message.type == "info":
-            self._copying = False
+        self._copying &= not (message.tokens or message.type == "info")
         if self._copying:
             return
-        if message.type == "gemini":
+        if is_new and message.shows_compression():
+            self._compressed(at)
+        elif message.type == "gemini":
             self._reply(message_id, at, message, is_new=is_new)
-        elif not is_new:
-            return
-        elif message.type == "user":
-            self._user(at, message)
-        elif message.type == "error":
-            if observer.mid_turn or message.text().startswith("[API Error"):
-                observer.fail(at, failure(message.text()))
-        elif message.text().startswith("Request cancelled"):
-            observer.end_turn(at, Outcome.STOPPED)
+        elif is_new:
+            self._note(at, message)
 
-    def _user(self, at: datetime, message: _Line) -> None:
-        text = message.text().lstrip()
-        if "<state_snapshot>" in text and not text.startswith("<session_context>"):
-            # Compression has no record of its own: its summary comes as a user message, and the
-            # messages that it keeps follow under new ids.
-            self.observer.compact(at)
-            self._copying = True
-        elif text.startswith("<session_context>") or any(p.function_response != NULL for p in message.parts()):
-            self.observer.touch(at)
-        else:
+    def _compressed(self, at: datetime) -> None:
+        self._copying = True
+        self.observer.compact(at)
+        if self._was_mid_turn:
             self.observer.work(at)
+        else:
+            # The summary may have passed for a prompt.
+            self.observer.end_turn(at, Outcome.STOPPED)
+
+    def _note(self, at: datetime, message: _Line) -> None:
+        """Any message but the model's."""
+        observer, text = self.observer, message.text().lstrip()
+        is_result = any(part.function_response != NULL for part in message.parts())
+        if message.type == "user" and not (is_result or text.startswith(_NOT_PROMPTS)):
+            observer.work(at)
+        elif message.type == "error" and (observer.mid_turn or text.startswith("[API Error")):
+            observer.fail(at, failure(text))
+        elif message.type == "info" and text.startswith("Request cancelled"):
+            observer.end_turn(at, Outcome.STOPPED)
+        else:
+            observer.touch(at)
 
     def _reply(self, message_id: str, at: datetime, message: _Line, *, is_new: bool) -> None:
         observer, calls = self.observer, message.tool_calls or []
@@ -196,7 +216,7 @@ class GeminiReader(LineReader):
                 shown = decode_if(call.result_display, _Display) or _Display()
                 observer.finish_call(call.timestamp or at, call.id, ok=call.status == "success", path=shown.file_path)
         ended_at = observer.last_at or at
-        if pending and all(call.status == "cancelled" for call in calls):
+        if any(call.status == "cancelled" for call in pending):
             observer.end_turn(ended_at, Outcome.STOPPED)
         elif any(call.name == "complete_task" and call.status == "success" for call in pending):
             observer.end_turn(ended_at)
@@ -206,31 +226,3 @@ def _describe(call: _Call) -> Call:
     kind = ToolKind.CONNECTOR if call.name.startswith("mcp_") else _TOOLS.get(call.name, ToolKind.OTHER)
     given = decode_if(call.args, _Arguments) or _Arguments()
     return tool_call(kind, path=given.file_path, command=given.command)
-
-
-class _Document(Header):
-    messages: list[Raw]
-
-
-class DocumentTranscript:
-    """Old versions (0.36) rewrite one JSON document, which is read again whole when it changes."""
-
-    def __init__(self, path: Path, new_reader: Callable[[], GeminiReader]) -> None:
-        self.bad_lines = 0
-        self._path, self._new_reader = path, new_reader
-        self._stamp: object = None
-
-    def read(self) -> Iterator[Record]:
-        if self._path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise UnknownFormatError("it is a single JSON document of over 32 MB")
-        if (current := stamp(self._path)) == self._stamp:
-            return
-        self._stamp = current
-        if (document := read_document(self._path, _Document)) is None:
-            self.bad_lines = 1
-            return
-        reader = self._new_reader()
-        reader.begin(document)
-        self.bad_lines = sum(not feed(reader.consume, bytes(message)) for message in document.messages)
-        reader.settle()
-        yield from reader.observer.drain()

@@ -5,14 +5,13 @@ Only the latest assistant message can still change, so each read starts from tha
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
-from msgspec import Raw, Struct, field
-
 from garrison.vendors.opencode.database import Database
+from garrison.vendors.opencode.rows import Input, Message, Metadata, Part, ToolState
 from garrison.vendors.reading.calls import Call, patch_call, tool_call
-from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, feed, from_epoch_ms
+from garrison.vendors.reading.decoding import NULL, decode, decode_if, feed, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.observer import Observer, Recent
 from garrison.vendors.reading.tail import MAX_LINE_BYTES
@@ -31,80 +30,10 @@ _TOOLS = {
 _MORE_STEPS = ("tool-calls", "unknown")
 _REFUSALS = ("The user rejected permission", "The user dismissed")
 _TYPICAL_MESSAGE_BYTES = 8000
-_ASKS_WITHIN_S = 10
+# When an approval is logged, counted from the start of its call, which may be stamped just after it.
+_ASKS_FROM, _ASKS_UNTIL = timedelta(milliseconds=-250), timedelta(seconds=10)
 # An oversized row reads as empty, and so counts as damaged.
 _DATA = f"CASE WHEN length(CAST(data AS BLOB)) <= {MAX_LINE_BYTES} THEN CAST(data AS BLOB) ELSE x'' END"
-
-
-class _Time(Struct):
-    created: EpochMs | None = None
-    completed: EpochMs | None = None
-    start: EpochMs | None = None
-    end: EpochMs | None = None
-
-
-class _Cache(Struct):
-    read: Count = 0
-    write: Count = 0
-
-
-class _Tokens(Struct):
-    input: Count = 0
-    cache: _Cache = field(default_factory=_Cache)
-
-
-class _ErrorData(Struct, rename="camel"):
-    status_code: int | None = None
-    message: str = ""
-
-
-class _Error(Struct):
-    name: str = ""
-    data: _ErrorData = field(default_factory=_ErrorData)
-
-
-class _Message(Struct):
-    role: str
-    time: _Time
-    model_id: Name | None = field(default=None, name="modelID")
-    provider_id: Name | None = field(default=None, name="providerID")
-    tokens: _Tokens = field(default_factory=_Tokens)
-    finish: str | None = None
-    error: _Error | None = None
-    # True on a compaction's reply; on a user's message, an object that holds diffs.
-    summary: Raw = NULL
-
-
-class _File(Struct, rename="camel"):
-    file: Name | None = None
-    file_path: Name | None = None
-    move_path: Name | None = None
-
-
-class _Metadata(Struct):
-    filediff: _File | None = None
-    filepath: Name | None = None
-    files: list[_File] = []
-
-
-class _Input(Struct, rename="camel"):
-    file_path: Name | None = None
-    command: str | None = None
-    patch_text: str = ""
-
-
-class _ToolState(Struct):
-    status: str
-    time: _Time = field(default_factory=_Time)
-    input: Raw = NULL
-    metadata: Raw = NULL
-    error: str = ""
-
-
-class _Part(Struct):
-    type: str
-    tool: Name = ""
-    state: _ToolState | None = None
 
 
 class OpenCodeTranscript:
@@ -122,7 +51,8 @@ class OpenCodeTranscript:
         self._most_messages = tail_bytes and tail_bytes // _TYPICAL_MESSAGE_BYTES
         self._observer = Observer("opencode", session)
         self._stamp: object = None
-        self._from_ms = 0
+        self._from_ms = self._created_ms = 0
+        self._aborted_ms = 0.0
         self._done, self._damaged = Recent(), Recent()
         self._refused = False
         # Calls that are "running" with nothing to show for it yet, and those of them that are being asked about.
@@ -157,6 +87,7 @@ class OpenCodeTranscript:
         columns = {column[0] for column in connection.execute("SELECT * FROM session LIMIT 0").description}
         query = f"SELECT directory, parent_id, time_created, {'agent' if 'agent' in columns else 'NULL'} FROM session"
         cwd, parent, created_ms, agent = connection.execute(f"{query} WHERE id = ?", (observer.session,)).fetchone()
+        self._created_ms = created_ms
         observer.open(from_epoch_ms(created_ms), cwd, parent=parent, role=agent if parent else None)
         if self._most_messages:
             query = "SELECT time_created FROM message WHERE session_id = ? ORDER BY time_created DESC LIMIT 1 OFFSET ?"
@@ -169,42 +100,57 @@ class OpenCodeTranscript:
             self.bad_lines += 1
 
     def _message(self, connection: sqlite3.Connection, row_id: str, created_ms: int, data: bytes) -> None:
-        message, observer, at = decode(data, _Message), self._observer, from_epoch_ms(created_ms)
+        message, observer, at = decode(data, Message), self._observer, from_epoch_ms(created_ms)
+        # A fork starts with copies of the original's messages, which give it a context but none of their deeds.
+        is_copy = (message.time.created or created_ms) < self._created_ms
         if message.role != "assistant":
             self._done.add(row_id)
-            observer.work(at)
+            # A prompt that was still queued when its turn was aborted is never answered.
+            if not is_copy and created_ms > self._aborted_ms:
+                observer.work(at)
             return
         if created_ms > self._from_ms:
             self._from_ms, self._refused = created_ms, False
             observer.abandon_calls(at)
-        observer.work(at)
-        is_summary = decode_if(message.summary, bool)
+        is_summary = bool(decode_if(message.summary, bool))
         if message.model_id and not is_summary:
             observer.model(at, message.model_id)
             observer.window(at, self._window_of(message.provider_id or "", message.model_id))
+        if is_copy:
+            self._done.add(row_id)
+            if is_summary:
+                observer.forget_context(at)
+            else:
+                observer.measure(at, message.tokens.prompt())
+            return
+        observer.work(at)
         for part_id, part in connection.execute(
             f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id", (row_id,)
         ):
             self._feed(part_id, partial(self._part, part_id, at), part)
         if message.time.completed:
             self._done.add(row_id)
-            self._step_ended(from_epoch_ms(message.time.completed), message, is_summary=bool(is_summary))
+            self._step_ended(from_epoch_ms(message.time.completed), message, is_summary=is_summary)
 
-    def _step_ended(self, at: datetime, message: _Message, *, is_summary: bool) -> None:
-        observer, tokens, error = self._observer, message.tokens, message.error
+    def _step_ended(self, at: datetime, message: Message, *, is_summary: bool) -> None:
+        observer, error = self._observer, message.error
         if is_summary and not error:
             observer.compact(at)
         elif not is_summary:
-            observer.measure(at, tokens.input + tokens.cache.read + tokens.cache.write)
+            observer.measure(at, message.tokens.prompt())
         if error and error.name != "MessageAbortedError":
             observer.end_turn(at, failure(f"{error.name} {error.data.message}", error.data.status_code))
-        elif error or is_summary or self._refused:
+        elif error:
+            self._aborted_ms = message.time.completed or 0
             observer.end_turn(at, Outcome.STOPPED)
-        elif message.finish and message.finish not in _MORE_STEPS:
+        # A command that the user ran with `!` is a step with no finish.
+        elif is_summary or self._refused or message.finish is None:
+            observer.end_turn(at, Outcome.STOPPED)
+        elif message.finish not in _MORE_STEPS:
             observer.end_turn(at)
 
     def _part(self, part_id: str, step_at: datetime, data: bytes) -> None:
-        part, observer = decode(data, _Part), self._observer
+        part, observer = decode(data, Part), self._observer
         state = part.state
         if part.type != "tool" or state is None or state.status == "pending":
             return
@@ -219,7 +165,7 @@ class OpenCodeTranscript:
         self._done.add(part_id)
         self._refused |= state.error.startswith(_REFUSALS) and "feedback" not in state.error[:200]
         at, ok = from_epoch_ms(state.time.end) if state.time.end else at, state.status == "completed"
-        metadata = decode_if(state.metadata, _Metadata) or _Metadata()
+        metadata = decode_if(state.metadata, Metadata) or Metadata()
         observer.finish_call(
             at, part_id, ok=ok, path=metadata.filediff.file if metadata.filediff else metadata.filepath
         )
@@ -236,13 +182,13 @@ class OpenCodeTranscript:
             observer.answer(observer.last_at or from_epoch_ms(self._from_ms), call)
         if self._unstarted and (asked_at := self._asked_at(observer.session)):
             for call, started_at in self._unstarted.items():
-                if call not in self._asking and 0 <= (asked_at - started_at).total_seconds() <= _ASKS_WITHIN_S:
+                if call not in self._asking and _ASKS_FROM <= asked_at - started_at <= _ASKS_UNTIL:
                     self._asking.add(call)
                     observer.ask(asked_at, call, Need.APPROVAL)
 
 
-def _call(tool: str, state: _ToolState) -> Call:
-    given = decode_if(state.input, _Input) or _Input()
+def _call(tool: str, state: ToolState) -> Call:
+    given = decode_if(state.input, Input) or Input()
     if tool == "apply_patch":
         return patch_call(given.patch_text)
     # Tools from an MCP server are named server_tool.

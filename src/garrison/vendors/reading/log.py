@@ -27,6 +27,10 @@ class LineReader:
         """Decode before telling the observer anything: a damaged line is offered again, mended."""
         raise NotImplementedError
 
+    def skip(self) -> None:
+        """Called in place of the lines between a long file's head and its tail."""
+        self.observer.skip()
+
     def settle(self) -> None:
         """Called while the file is at rest, for what is only certain once nothing follows it."""
 
@@ -44,7 +48,7 @@ class LogTranscript:
             if item is Mark.RESTART:
                 self._reader, self._lines = self._new_reader(), 0
             elif item is Mark.GAP:
-                self._reader.observer.skip()
+                self._reader.skip()
             else:
                 self._consume(item)
             yield from self._reader.observer.drain()

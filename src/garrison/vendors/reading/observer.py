@@ -46,6 +46,7 @@ class Observer:
         self.last_at: datetime | None = None
         self.mid_turn = False
         self.calls: dict[str, Call] = {}
+        self._visiting: str | None = None
         self._model: str | None = None
         self._window: int | None = None
         self._tokens: int | None = None
@@ -75,6 +76,12 @@ class Observer:
         if (folder := _usable(cwd)) and folder != self.cwd:
             self.cwd = folder
             self._add(o.DirectoryChanged(self.session, at, folder))
+
+    def visit(self, at: datetime, folder: str | None) -> None:
+        """The session works in another folder for now, but is still known by its first."""
+        if (folder := _usable(folder)) and folder != (self._visiting or self.cwd):
+            self._visiting = folder
+            self._add(o.FolderVisited(self.session, at, folder))
 
     def touch(self, at: datetime) -> None:
         self._add(o.Record(self.session, at))

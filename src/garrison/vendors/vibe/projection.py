@@ -131,6 +131,8 @@ class _JournalRecord(Struct):
 
 class Projection:
     def __init__(self, observer: Observer) -> None:
+        # A fork starts with copies of the original's entries, which are older than itself.
+        self.own_from_ms = 0.0
         self._observer = observer
         self._done = Recent()
         self._callbacks: set[str] = set()
@@ -154,7 +156,7 @@ class Projection:
 
     def entry(self, data: bytes) -> None:
         entry, observer = decode(data, _Entry), self._observer
-        if entry.id in self._done:
+        if entry.id in self._done or entry.created_at < self.own_from_ms:
             return
         at, updated_at = from_epoch_ms(entry.created_at), from_epoch_ms(entry.updated_at or entry.created_at)
         if entry.type == "effect" and entry.state:

@@ -23,7 +23,6 @@ class _Lock(Struct):
 
 class VibeStore:
     def __init__(self, site: Site) -> None:
-        self._live = site.live
         self._root = _session_root(site)
         self._finder = Finder(self._root, "unified/*/CURRENT", "unified/*/journal/*.jsonl", "*/messages.jsonl")
 
@@ -34,7 +33,7 @@ class VibeStore:
     def follow(self, key: str, tail_bytes: int | None) -> Transcript:
         if Path(key).parent == self._root:
             raise UnknownFormatError("it was written by Vibe 2, and Garrison reads the format of Vibe 3")
-        return VibeTranscript(Path(key), tail_bytes, live=self._live)
+        return VibeTranscript(Path(key), tail_bytes)
 
     def census(self, processes: Processes | None) -> Census:
         active, presences = self._root / "active", []

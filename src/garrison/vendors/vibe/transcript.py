@@ -21,7 +21,6 @@ from garrison.world.observations import Record
 STORE_FORMAT = "mistral.vibe.unified-session-store/v1"
 # Vibe stores the compaction threshold, which by default is this share of the window.
 _THRESHOLD_SHARE = 0.8
-_ATTEMPTS = 3
 
 
 class _Current(Struct):
@@ -56,8 +55,13 @@ class _Settings(Struct):
     context: _Context | None = None
 
 
+class _Identity(Struct):
+    kind: str
+
+
 class _RuntimeState(Struct):
     session_metadata: Metadata
+    identity: _Identity | None = None
     callbacks: list[Callback] = []
     core_settings: _Settings | None = None
 
@@ -77,7 +81,7 @@ class _Meta(Struct):
 
 
 class VibeTranscript:
-    def __init__(self, folder: Path, tail_bytes: int | None, *, live: bool) -> None:
+    def __init__(self, folder: Path, tail_bytes: int | None) -> None:
         self.bad_lines = 0
         self._folder, self._tail_bytes = folder, tail_bytes
         self._current = folder / "CURRENT"
@@ -86,19 +90,16 @@ class VibeTranscript:
         self._stamp: object = None
         self._chunks: set[str] = set()
         self._journal: Tail | None = None
-        # A live generation can be pruned while we read it, and CURRENT then names a newer one.
-        self._patience = self._attempts_left = _ATTEMPTS if live else 1
 
     def read(self) -> Iterator[Record]:
         if (current := stamp(self._current)) is None:
             raise FileNotFoundError(self._current)
         if current != self._stamp:
             if self._load_snapshot():
-                self._stamp, self._attempts_left = current, self._patience
+                self._stamp = current
                 yield from self._observer.drain()
-            elif (attempts_left := self._attempts_left - 1) > 0:
-                self._attempts_left = attempts_left
-            else:
+            # A generation can be pruned while we read it, but then CURRENT names a newer one.
+            elif stamp(self._current) == current:
                 raise UnknownFormatError("its current snapshot is missing or unreadable")
         with suppress(FileNotFoundError):
             for line in self._journal.read() if self._journal else ():
@@ -128,7 +129,8 @@ class VibeTranscript:
 
     def _apply(self, snapshot: Envelope, runtime: _RuntimeState, chunks: list[str]) -> None:
         observer, session, metadata = self._observer, snapshot.session, runtime.session_metadata
-        parent = session.parent_session_id
+        # A fork names a parent too, but is a session of its own.
+        parent = session.parent_session_id if runtime.identity is None or runtime.identity.kind == "subagent" else None
         observer.open(
             from_epoch_ms(session.created_at), metadata.cwd, parent=parent, role=parent and metadata.agent_name
         )
@@ -137,6 +139,7 @@ class VibeTranscript:
         observer.move(at, metadata.cwd)
         observer.model(at, (meta.config.model_name or meta.config.active_model) if meta else metadata.active_model)
         observer.window(at, runtime.window(), assumed=True)
+        self._projection.own_from_ms = session.created_at
         for chunk in self._unread(chunks):
             entries = read_document(chunk, list[Raw])
             self.bad_lines += 1 if entries is None else sum(not feed(self._projection.entry, bytes(e)) for e in entries)

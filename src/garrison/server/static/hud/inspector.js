@@ -11,7 +11,7 @@ import { badge, face, gauge, toned } from "./marks.js";
 const FILES_SHOWN = 8;
 const SUBAGENTS_SHOWN = 8;
 /** @type {Record<string, string>} */
-const SOURCES = { vendor: "The CLI's own status", process: "Its process is gone", transcript: "Its transcript" };
+const SOURCES = { vendor: "The CLI's own status", process: "The process table", transcript: "Its transcript" };
 
 /** @param {Scene} scene */
 export function inspector(scene) {
