@@ -53,7 +53,9 @@ class Monitor:
             state = reduce(before, self._observations(now), now)
             if state.milestones != before.milestones:
                 self._ledger.hurry()
-            self._state = state = reduce(state, self._ledger.poll(now, state.milestones), now)
+            if stored := list(self._ledger.poll(now, state.milestones)):
+                state = reduce(state, stored, now)
+            self._state = state
             return _news(state) != _news(before)
 
     def world(self, now: datetime | None = None) -> World:

@@ -1,7 +1,7 @@
 """Follow the recent and the running sessions of one vendor's home.
 
 Every poll looks for new bytes in the transcripts that are being followed. A survey, which costs more,
-finds new transcripts and asks who is running: once a second, and at every poll while there is news.
+finds new transcripts and asks who is running: at every poll while there is news, and otherwise seldom.
 """
 
 import os
@@ -17,7 +17,7 @@ from garrison.world import observations as o
 from garrison.world.view import RECENT
 
 TAIL_BYTES = 8 << 20
-SURVEY_EVERY = timedelta(seconds=1)
+SURVEY_EVERY = timedelta(seconds=2)
 RETRY_AFTER = timedelta(seconds=5)
 
 

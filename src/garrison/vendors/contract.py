@@ -68,7 +68,7 @@ class Transcript(Protocol):
 
 class Store(Protocol):
     def changed_since(self, moment: datetime) -> Iterable[str]:
-        """The keys of the transcripts that changed since then. Called about once a second."""
+        """The keys of the transcripts that changed since then. Called up to four times a second."""
 
     def follow(self, key: str, tail_bytes: int | None) -> Transcript:
         """A reader that skips to about the last `tail_bytes` of a long transcript, or with None, reads all."""

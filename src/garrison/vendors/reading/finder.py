@@ -13,8 +13,8 @@ from datetime import datetime
 from fnmatch import translate
 from pathlib import Path
 
-SWEEP_SHARE_OF_CORE = 0.0015
-SWEEP_AT_MOST_EVERY_S = 1.0
+SWEEP_SHARE_OF_CORE = 0.001
+SWEEP_AT_MOST_EVERY_S = 2.0
 IN_USE_S = 24 * 3600
 
 _Patterns = Sequence[Sequence[re.Pattern[str]]]
