@@ -18,11 +18,12 @@ SESSION_FIELDS = {
 }
 
 
-def test_with_no_agents_it_says_where_it_looked():
+def test_with_no_agents_it_says_where_it_looked(config):
     report = garrison("status").stdout
     assert report.startswith("No agents running")
     for place in ("~/.claude", "~/.codex", "~/.gemini", "~/.vibe", "~/.dsh", "~/.local/share/opencode/opencode.db"):
         assert place in report
+    assert f"[homes] in {config}" in " ".join(report.split())
 
 
 def test_status_puts_the_collision_first(home, repo):

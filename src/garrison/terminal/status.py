@@ -10,6 +10,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from garrison.base.paths import config_file
 from garrison.base.text import printable
 from garrison.terminal import words
 from garrison.world.model import Alert, Session, World
@@ -63,7 +64,11 @@ def _report(world: World, width: int) -> Iterator[RenderableType]:
         yield ""
         yield _alerts(world)
     yield ""
-    yield _sessions(world, with_models=width >= _WIDTH_FOR_MODELS) if world.sessions else _looked_in(world)
+    if world.sessions:
+        yield _sessions(world, with_models=width >= _WIDTH_FOR_MODELS)
+    else:
+        yield _looked_in(world)
+        yield _text(f"Kept elsewhere? Name the folders under [homes] in {words.short_path(str(config_file()))}", "dim")
     for sensor in world.sensors:
         if sensor.health is Health.DEGRADED:
             yield _text(f"{sensor.name} is degraded: {sensor.problem}", "yellow")
@@ -132,10 +137,6 @@ def _looked_in(world: World) -> Table:
     table.add_column("Vendor", no_wrap=True)
     table.add_column("Looked in", overflow="fold")
     table.add_column("Found")
-    table.caption, table.caption_justify = (
-        "Agents kept elsewhere? Name their folders under [homes] in config.toml.",
-        "left",
-    )
     found = {Health.OK: "no recent session", Health.ABSENT: "not there", Health.DEGRADED: "trouble; see below"}
     for sensor in world.sensors:
         table.add_row(_text(sensor.name), _text(words.short_path(sensor.looked_in)), found[sensor.health])
