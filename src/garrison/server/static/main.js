@@ -3,6 +3,7 @@
 import { PALETTE } from "./art/palette.js";
 import { fogOver, serverNow, tabTitle } from "./core/freshness.js";
 import { alertRows } from "./core/holding.js";
+import { parseKey, subjectOf } from "./core/things.js";
 import { placeName } from "./core/words.js";
 import { findSession } from "./core/world.js";
 import { alerts } from "./hud/alerts.js";
@@ -16,6 +17,7 @@ import { connecting, fogBanner, locked, nobodyHome, sensorTrouble } from "./hud/
 import { roster } from "./hud/roster.js";
 import { follow, silenceAlert } from "./link/api.js";
 import { takeToken } from "./link/token.js";
+import { mountMap } from "./map/mount.js";
 
 /** @import { Frame, Link } from "./core/freshness.js" */
 /** @import { AlertRow } from "./core/holding.js" */
@@ -49,7 +51,8 @@ const act = {
     change({ selected: null });
   },
   choose(alert) {
-    act.select(alert.subagent ?? alert.sessions[0]);
+    act.select(subjectOf(alert));
+    map.reveal(subjectOf(alert));
     // On a narrow page the roster lies below the alerts, and scrolling to it would take them away.
     if (!matchMedia("(width < 800px)").matches) {
       panel("stage").querySelector('[data-selected="true"]')?.scrollIntoView({ block: "nearest" });
@@ -69,6 +72,12 @@ const act = {
   dismissFailure: () => change({ failure: null }),
 };
 
+const map = mountMap(panel("map"), act.select);
+
+function toggleRoster() {
+  location.hash = location.hash === "#roster" ? "" : "#roster";
+}
+
 /** @param {Partial<typeof state>} changes */
 function change(changes) {
   Object.assign(state, changes);
@@ -86,9 +95,9 @@ function sceneOf(frame) {
 }
 
 /** @param {Scene | null} scene */
-function stage(scene) {
+function card(scene) {
   if (!scene) return state.link === "refused" ? locked(Boolean(token)) : connecting();
-  return scene.world.sessions.length ? roster(scene) : nobodyHome(scene.world.sensors);
+  return scene.world.sessions.length === 0 && nobodyHome(scene.world.sensors);
 }
 
 // Not in an animation frame: a hidden tab gets none, and its title has to stay true.
@@ -100,26 +109,33 @@ function render() {
   document.title = tabTitle(state.link, world, fog);
   document.body.classList.toggle("foggy", fog !== null);
   document.body.classList.toggle("worldless", !world);
-  document.body.classList.toggle("inspecting", Boolean(world && findSession(world, state.selected)));
+  document.body.classList.toggle("inspecting", Boolean(world && state.selected && findSession(world, parseKey(state.selected).id)));
+  const showRoster = Boolean(world) && location.hash === "#roster";
+  panel("map").hidden = showRoster;
+  panel("roster").hidden = !showRoster;
   keepingFocus(() => {
-    patch(panel("bar"), bar(world, fog));
+    patch(panel("bar"), bar(world, fog, showRoster, toggleRoster));
     patch(panel("fog"), [fog && fogBanner(fog)]);
     patch(panel("alerts"), scene ? alerts(scene, state.rows, fog !== null) : []);
     patch(panel("inspector"), scene ? inspector(scene) : []);
     patch(panel("sensors"), sensorTrouble(world?.sensors ?? []));
-    patch(panel("stage"), [stage(scene)]);
+    patch(panel("card"), [card(scene)]);
+    patch(panel("roster"), [showRoster && scene && roster(scene)]);
   });
+  const covered = panel("card").hasChildNodes() && innerWidth >= 800 ? panel("card").offsetHeight : 0;
+  map.show({ world, now: scene?.now ?? Date.now(), selected: state.selected, foggy: fog !== null, covered });
   if (world) announce(world.alerts, fog);
 }
 
 for (const [name, colour] of Object.entries(PALETTE)) document.documentElement.style.setProperty(`--${name}`, colour);
 patch(panel("legend"), legend());
-arrowKeys(panel("stage"), "button");
+arrowKeys(panel("roster"), "button");
 arrowKeys(panel("alerts"), ".choose");
 addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !panel("legend").matches(":popover-open")) act.close();
 });
 setInterval(() => document.hidden || render(), TICK_MS);
+addEventListener("hashchange", render);
 document.addEventListener("visibilitychange", render);
 render();
 follow(

@@ -15,9 +15,11 @@ const signal = (shape, colour, word, meaning) => ({ shape, colour, word, meaning
 export const ALERTS = {
   WorktreeContested: signal(SHAPES.triangle, "critical", "Contested", "Two sessions edit one worktree"),
   ContextRot: signal(SHAPES.octagon, "critical", "Rot", "Context is past its goal"),
+  ConnectorDown: signal(SHAPES.cross, "critical", "Down", "An MCP server has stopped working"),
   AgentAwaitingInput: signal(SHAPES.bubble, "needs", "Waiting", "A question or approval is open"),
-  AgentFailed: signal(SHAPES.cross, "warning", "Failed", "A usage limit, sign-in or API error"),
+  AgentFailed: signal(SHAPES.bolt, "warning", "Failed", "A usage limit, sign-in or API error"),
   HandoffDue: signal(SHAPES.diamond, "warning", "Hand off", "Context is near its goal"),
+  OrphanProcess: signal(SHAPES.square, "warning", "Orphan", "A process has outlived its session"),
   TurnFinished: signal(SHAPES.tick, "dim", "Finished", "A turn ended unseen"),
 };
 
@@ -58,6 +60,7 @@ const TOOLS = {
   web: "web",
   delegate: "delegating",
   plan: "planning",
+  connector: "connector",
   ask: "asking",
   other: "other tool",
 };

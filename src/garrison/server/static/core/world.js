@@ -6,7 +6,8 @@
  * @typedef {"clear" | "snow" | "rain" | "thunderstorm" | "fog"} Weather
  * @typedef {"seen" | "snoozed" | "muted"} Silence
  * @typedef {"WorktreeContested" | "ContextRot" | "AgentAwaitingInput" | "AgentFailed" | "HandoffDue"
- *   | "TurnFinished"} AlertKind
+ *   | "TurnFinished" | "OrphanProcess" | "ConnectorDown"} AlertKind
+ * @typedef {"inquisitor" | "engineer" | "scout" | "apprentice"} Outfit
  */
 
 /**
@@ -16,11 +17,13 @@
  * @property {string} name
  * @property {string | null} parent_id
  * @property {string | null} role
+ * @property {Outfit | null} outfit A subagent's.
  * @property {number | null} pid
  * @property {boolean} process_shared
  * @property {string | null} tmux_pane
  * @property {string | null} cwd
  * @property {string | null} worktree
+ * @property {string | null} repository
  * @property {string | null} branch
  * @property {string | null} model
  * @property {Activity} activity
@@ -55,6 +58,7 @@
  * @property {string[]} files
  * @property {string | null} reason
  * @property {string | null} subagent
+ * @property {string | null} subject The id of the connector or process that it is about.
  * @property {Silence | null} silence
  * @property {string | null} snoozed_until
  */
@@ -69,7 +73,67 @@
  */
 
 /**
+ * @typedef {object} Lease
+ * @property {string} session
+ * @property {string} worktree
+ * @property {string | null} repository
+ * @property {string[]} files
+ * @property {string} expires_at
+ */
+
+/**
+ * @typedef {object} Handoff
+ * @property {string} session
+ * @property {string} path
+ * @property {string | null} worktree
+ * @property {string} at
+ * @property {boolean} clean
+ */
+
+/**
+ * @typedef {object} Connector
+ * @property {string} id
+ * @property {string} name
+ * @property {string} vendor
+ * @property {string | null} worktree Null if it is configured for the user, not for a project.
+ * @property {"up" | "down" | "degraded" | "unused" | "unknown"} state
+ * @property {string | null} evidence
+ * @property {string} since
+ * @property {string[]} sessions
+ * @property {number | null} pid
+ */
+
+/**
+ * @typedef {object} BackgroundProcess
+ * @property {string} id
+ * @property {number} pid
+ * @property {string} program
+ * @property {string | null} session The one that started it, which may have left the World.
+ * @property {string | null} vendor
+ * @property {string | null} worktree
+ * @property {string} started_at
+ * @property {string | null} orphaned_at
+ * @property {number | null} cpu_percent
+ * @property {number | null} memory_bytes
+ * @property {number[]} ports
+ */
+
+/**
+ * @typedef {object} Batch
+ * @property {string} id
+ * @property {string} name
+ * @property {string | null} worktree
+ * @property {"running" | "paused" | "finished"} state
+ * @property {number} done
+ * @property {number | null} total
+ * @property {number} needs_review
+ * @property {string} started_at
+ * @property {string} updated_at
+ */
+
+/**
  * @typedef {object} World
+ * @property {boolean} demo
  * @property {string} now
  * @property {string | null} read_at
  * @property {Weather} weather
@@ -77,7 +141,11 @@
  * @property {Session[]} sessions Most urgent first, each followed by its subagents.
  * @property {Alert[]} alerts
  * @property {Alert[]} silenced_alerts
- * @property {{session: string, worktree: string, expires_at: string}[]} leases
+ * @property {Lease[]} leases
+ * @property {Handoff[]} handoffs Oldest first.
+ * @property {Connector[]} connectors
+ * @property {BackgroundProcess[]} processes
+ * @property {Batch[]} batches
  * @property {number} handoff_streak
  * @property {Sensor[]} sensors
  */

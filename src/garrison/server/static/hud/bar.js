@@ -10,12 +10,15 @@ import { picture, toned } from "./marks.js";
 /**
  * @param {World | undefined} world
  * @param {Fog | null} fog
+ * @param {boolean} showRoster
+ * @param {() => void} toggleRoster
  */
-export function bar(world, fog) {
+export function bar(world, fog, showRoster, toggleRoster) {
   return [
     h("h1.brand", {}, picture(SHAPES.keep, "text"), h("span", {}, "Garrison")),
     world && headline(world, fog),
     world && readings(world, fog),
+    world && h("button.quiet", { onclick: toggleRoster, "aria-pressed": showRoster }, "Roster"),
     h("button.quiet.legend-button", { popovertarget: "legend" }, "Legend"),
   ];
 }

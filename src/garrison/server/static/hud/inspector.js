@@ -1,4 +1,5 @@
 import { ACTIVITIES, STAGES, activityDetail, alertSignal } from "../core/signals.js";
+import { keyOf, parseKey } from "../core/things.js";
 import { age, counted, duration, tokens, vendorName, within } from "../core/words.js";
 import { alertsAbout, findSession, nameOf } from "../core/world.js";
 import { h } from "./dom.js";
@@ -15,7 +16,7 @@ const SOURCES = { vendor: "The CLI's own status", process: "The process table", 
 
 /** @param {Scene} scene */
 export function inspector(scene) {
-  const session = findSession(scene.world, scene.selected);
+  const session = findSession(scene.world, scene.selected && parseKey(scene.selected).id);
   if (!session)
     return [scene.world.sessions.length > 0 && h("p.hint.dim", {}, "Choose an alert or a session to inspect it.")];
   return [
@@ -114,7 +115,7 @@ function kin(session, { world, act }) {
   /** @param {string} id */
   const link = (id) =>
     findSession(world, id)
-      ? h("button.link", { key: id, onclick: () => act.select(id) }, nameOf(world, id))
+      ? h("button.link", { key: id, onclick: () => act.select(keyOf("session", id)) }, nameOf(world, id))
       : `Session ${nameOf(world, id)}`;
   const subagents = world.sessions.filter((other) => other.parent_id === session.id);
   const more = subagents.length - SUBAGENTS_SHOWN;

@@ -1,6 +1,5 @@
 // What the page says when it has no sessions to show, or cannot vouch for those it has.
 
-import { GATEHOUSE } from "../art/gatehouse.js";
 import { SHAPES } from "../art/shapes.js";
 import { counted, vendorName } from "../core/words.js";
 import { h } from "./dom.js";
@@ -70,7 +69,7 @@ export function locked(hadToken) {
 }
 
 export function connecting() {
-  return h("p.connecting.dim", {}, "Connecting to Garrison…");
+  return h("p.gate.dim", {}, "Connecting to Garrison…");
 }
 
 /**
@@ -78,5 +77,5 @@ export function connecting() {
  * @param {Child[]} text
  */
 function gate(title, ...text) {
-  return h("div.gate", {}, picture(GATEHOUSE, "loaded", 6), h("h2", {}, title), ...text);
+  return h("div.gate", {}, h("h2", {}, title), ...text);
 }

@@ -1,5 +1,6 @@
 import { lineup } from "../core/lineup.js";
 import { ACTIVITIES, STAGES, activityDetail, alertSignal } from "../core/signals.js";
+import { keyOf } from "../core/things.js";
 import { counted, tokens, vendorName } from "../core/words.js";
 import { alertsAbout } from "../core/world.js";
 import { h } from "./dom.js";
@@ -53,7 +54,7 @@ function row({ session, depth }, scene) {
     {
       key: session.id,
       role: "row",
-      onclick: () => scene.act.select(session.id),
+      onclick: () => scene.act.select(keyOf("session", session.id)),
       vars: {
         ...toned(alerts.length ? alertSignal(alerts[0]).colour : "panel"),
         depth: `${Math.min(depth, DEEPEST_INDENT)}`,
@@ -61,7 +62,7 @@ function row({ session, depth }, scene) {
       "data-session": session.id,
       "data-context-tokens": session.context_tokens,
       "data-activity": session.activity,
-      "data-selected": session.id === scene.selected,
+      "data-selected": keyOf("session", session.id) === scene.selected,
     },
     who(session, scene),
     h(

@@ -16,7 +16,7 @@
 
 /**
  * @typedef {object} Actions
- * @property {(session: string) => void} select
+ * @property {(key: string | null) => void} select
  * @property {() => void} close
  * @property {(alert: Alert) => void} choose
  * @property {(alert: Alert, silence: Silence | null) => void} silence
