@@ -19,12 +19,61 @@ export const SIGNALS = {
 };
 
 export const MATERIALS = {
+  outline: "#2e2a33",
   cap: "#3a3844",
+  capLight: "#484553",
+  mortar: "#4d4957",
   face: "#5d5866",
+  faceLight: "#6f6978",
+  woodDeep: "#4d3a2d",
   wood: "#6b4f3a",
+  woodMid: "#a8865c",
+  woodLight: "#bf9f73",
+  ironDark: "#4d535e",
+  iron: "#7b828d",
+  ironLight: "#a9b0b8",
   paper: "#e9dfc4",
+  paperShade: "#bcae90",
   skin: "#e6c8a6",
   tan: "#b98a64",
+  hair: "#7d5a43",
+  goldDark: "#8f7134",
+  gold: "#c9a54e",
+  goldLight: "#ecd68a",
+  madder: "#774a4b",
+  madderLight: "#8f5f58",
+  woad: "#4b5d78",
+  plans: "#6fb4cc",
+  leafDeep: "#2f3b2f",
+  leafDark: "#3a4936",
+  leaf: "#52654a",
+  leafLight: "#627655",
+  screen: "#1f2a2b",
+  phosphor: "#8db89c",
+  ember: "#cf7f4c",
+  flame: "#f3d9a0",
+};
+
+// The ground has no CSS, and each is a base, a variant and a seam.
+export const GROUNDS = {
+  grass: ["#46523f", "#4c5944", "#414c3b"],
+  path: ["#6b6252", "#655c4d", "#5a5346"],
+  water: ["#3d4f5c", "#384955", "#55696f"],
+  soil: ["#574a3d", "#52453a", "#493e35"],
+  oak: ["#8c7458", "#846c52", "#786249"],
+  slate: ["#7c7f84", "#75787e", "#6a6d74"],
+  brick: ["#8a6f66", "#826860", "#765d56"],
+  moss: ["#6f8078", "#687971", "#5e6e67"],
+  plate: ["#5f626b", "#5a5d66", "#4f525b"],
+};
+
+// What each weather casts over the ground outside the walls, and what falls in it.
+export const SKIES = {
+  clear: { tint: "#00000000", drop: "#00000000" },
+  snow: { tint: "#aebbd02b", drop: "#dfe5ee" },
+  rain: { tint: "#1c284247", drop: "#93a4bd99" },
+  thunderstorm: { tint: "#0e0d2485", drop: "#9aa3c7aa" },
+  fog: { tint: "#9aa0aa70", drop: "#b4b9c238" },
 };
 
 export const COATS = {

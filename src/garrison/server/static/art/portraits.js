@@ -1,86 +1,17 @@
-// Headgear tells the vendors apart, even without the colour of the coat.
+// The head and shoulders of a pawn, for the HUD.
 
-import { rows } from "./sprite.js";
+import { remembered } from "./compose.js";
+import { BODIES } from "./helpers.js";
+import { bare, coatOf } from "./pawns.js";
 
-const HATS = {
-  claude: rows`
-    ............
-    ....####....
-    ...######...
-    ...dddddd...
-    ############
-    .dddddddddd.`,
-  codex: rows`
-    ............
-    .##########.
-    .##########.
-    .####dd####.
-    .####dd####.
-    .#dddddddd#.`,
-  gemini: rows`
-    ..#......#..
-    ..##....##..
-    ..###..###..
-    ..########..
-    ..########..
-    ..dddddddd..`,
-  vibe: rows`
-    .....##.....
-    ....####....
-    ...######...
-    ..########..
-    .##########.
-    .#dddddddd#.`,
-  deepseek: rows`
-    ........###.
-    ......####..
-    ....#####...
-    ...######...
-    ..########..
-    ..dddddddd..`,
-  opencode: rows`
-    ............
-    ............
-    ............
-    ..########..
-    ..########..
-    ..dddddddddd`,
-  other: rows`
-    ............
-    ............
-    ............
-    ...wwwwww...
-    ..wwwwwwww..
-    ..wssssssw..`,
-};
-
-const BUST = rows`
-  ..ssssssss..
-  ..ssossoss..
-  ..ssossoss..
-  ..tsssssst..
-  ...dddddd...
-  ..########..
-  .#########d.
-  .#########d.`;
-
-const APPRENTICE = rows`
-  ..####..
-  .dddddd.
-  .ssssss.
-  .sossos.
-  .tsssst.
-  ..dddd..
-  .######.
-  .#####d.`;
-
-const PORTRAITS = Object.fromEntries(Object.entries(HATS).map(([vendor, hat]) => [vendor, [...hat, ...BUST]]));
+const bust = remembered((/** @type {string} */ coat) => bare(coat, "south", false).slice(0, 16));
 
 /**
  * @param {string} vendor
  * @param {boolean} isSubagent
+ * @param {import("../core/world.js").Outfit | null} [outfit]
  */
-export function portrait(vendor, isSubagent) {
-  const coat = Object.hasOwn(HATS, vendor) ? /** @type {keyof typeof HATS} */ (vendor) : "other";
-  return { sprite: isSubagent ? APPRENTICE : PORTRAITS[coat], coat };
+export function portrait(vendor, isSubagent, outfit = null) {
+  const coat = coatOf(vendor);
+  return { sprite: isSubagent ? BODIES[outfit ?? "apprentice"] : bust(coat), coat };
 }

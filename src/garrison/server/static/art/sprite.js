@@ -1,5 +1,6 @@
-// A sprite is rows of characters. "#" takes the colour that it is drawn in, "d" is that colour in shade,
-// "." is clear, and the rest are fixed.
+// A sprite is rows of characters. "#" takes the colour that it is drawn in, "l" and "d" are that colour in light
+// and in shade, "_" is a shadow, "." is clear, and the rest are fixed. The HUD traces sprites into SVG, and the
+// map bakes them into pixels.
 
 import { PALETTE } from "./palette.js";
 
@@ -7,30 +8,66 @@ import { PALETTE } from "./palette.js";
 /** @typedef {readonly string[]} Sprite */
 
 /** @type {Record<string, Colour>} */
-const FIXED = { o: "ink", s: "skin", t: "tan", c: "cap", f: "face", w: "wood", p: "paper" };
-const SHADE = `${PALETTE.ink}55`;
+const FIXED = {
+  ...{ o: "ink", O: "outline", T: "text" },
+  ...{ c: "cap", C: "capLight", z: "mortar", f: "face", F: "faceLight" },
+  ...{ u: "woodDeep", w: "wood", W: "woodMid", y: "woodLight" },
+  ...{ j: "ironDark", i: "iron", I: "ironLight" },
+  ...{ q: "paperShade", p: "paper", h: "hair", t: "tan", s: "skin" },
+  ...{ k: "goldDark", g: "gold", G: "goldLight" },
+  ...{ r: "madder", R: "madderLight", b: "woad", B: "plans" },
+  ...{ V: "leafDeep", v: "leafDark", e: "leaf", E: "leafLight" },
+  ...{ x: "screen", X: "phosphor", m: "ember", M: "flame" },
+};
+export const SHADOW = `${PALETTE.ink}40`;
 
 /**
- * SVG paths, bottom first.
+ * What each character stands for.
+ * @param {Colour} colour
+ * @returns {Record<string, string>}
+ */
+export function inks(colour) {
+  const own = PALETTE[colour];
+  return {
+    "#": own,
+    l: mixed(own, "#ffffff", 0.3),
+    d: mixed(own, PALETTE.ink, 0.32),
+    _: SHADOW,
+    ...Object.fromEntries(Object.entries(FIXED).map(([character, name]) => [character, PALETTE[name]])),
+  };
+}
+
+/**
+ * @param {string} from
+ * @param {string} to
+ * @param {number} share
+ */
+function mixed(from, to, share) {
+  const channels = [1, 3, 5].map((at) => {
+    const [start, end] = [from, to].map((hex) => parseInt(hex.slice(at, at + 2), 16));
+    return Math.round(start + (end - start) * share);
+  });
+  return `#${channels.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+}
+
+/**
+ * An SVG path for each ink.
  * @param {Sprite} sprite
  * @param {Colour} colour
  * @returns {{fill: string, d: string}[]}
  */
 export function layers(sprite, colour) {
-  const inks = [
-    ["#d", PALETTE[colour]],
-    ["d", SHADE],
-    ...Object.entries(FIXED).map(([key, name]) => [key, PALETTE[name]]),
-  ];
-  return inks.map(([characters, fill]) => ({ fill, d: trace(sprite, characters) })).filter((layer) => layer.d);
+  return Object.entries(inks(colour))
+    .map(([character, fill]) => ({ fill, d: trace(sprite, character) }))
+    .filter((layer) => layer.d);
 }
 
 /**
  * @param {Sprite} sprite
- * @param {string} characters
+ * @param {string} character
  */
-function trace(sprite, characters) {
-  const runs = new RegExp(`[${characters}]+`, "g");
+function trace(sprite, character) {
+  const runs = new RegExp(`${character}+`, "g");
   return sprite
     .flatMap((row, y) => [...row.matchAll(runs)].map((run) => `M${run.index} ${y}h${run[0].length}v1H${run.index}z`))
     .join("");
