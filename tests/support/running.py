@@ -50,11 +50,11 @@ def eventually(probe, timeout_s=10, explain=lambda: ""):
 
 
 class Server:
-    """`garrison up`, in the environment of the test."""
+    """`garrison up`, or another command that prints its link, in the environment of the test."""
 
-    def __init__(self, port=0):
-        arguments = [*COMMAND, "up", "--no-open", "--port", str(port)]
-        self.process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    def __init__(self, port=0, *, command=None, **options):
+        arguments = command or [*COMMAND, "up", "--no-open", "--port", str(port)]
+        self.process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
         self.link = self.process.stdout.readline().strip()
         assert self.link, self.process.stderr.read()
         self.origin, _, self.token = self.link.partition("/?token=")

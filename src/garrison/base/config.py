@@ -23,6 +23,8 @@ class Settings(NamedTuple):
     port: int = 7433
     # Only this process and its descendants count as agents.
     root_pid: int | None = None
+    # A subagent's type, or a glob of types, to its outfit, in the order of the file.
+    outfits: Mapping[str, str] = {}
 
 
 class _Key(NamedTuple):
@@ -46,8 +48,10 @@ _TOKENS = "a whole number of tokens, 1000 or more, such as 250000"
 _REPOSITORY_KEYS = {"context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens)}
 
 
-def load_settings(*, vendor_ids: Collection[str], alert_kinds: Collection[str]) -> Settings:
-    """The user's settings. The floors above say which vendors and alerts exist."""
+def load_settings(
+    *, vendor_ids: Collection[str], alert_kinds: Collection[str], outfits: Collection[str] = ()
+) -> Settings:
+    """The user's settings. The floors above say which vendors, alerts and outfits exist."""
     kinds = f"a list drawn from {', '.join(alert_kinds)}"
     folders = 'a list of absolute folders, such as ["~/work/agent-home"]'
     keys = {
@@ -55,6 +59,7 @@ def load_settings(*, vendor_ids: Collection[str], alert_kinds: Collection[str]) 
         "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
         **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
         "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
+        "outfits.*": _Key("outfits", f"one of {', '.join(outfits)}", list(outfits).__contains__),
         "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
         "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
     }

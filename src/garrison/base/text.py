@@ -24,3 +24,12 @@ def printable(text: str) -> str:
         return character if character.isprintable() or harmless else ascii(character)[1:-1]
 
     return text if text.isprintable() else "".join(map(show, text))
+
+
+def folded(text: str) -> str:
+    """The same for two names that differ only in case, or in how their letters are encoded."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFKC", normalize("NFKC", text).casefold())

@@ -10,6 +10,7 @@ from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import printable
 from garrison.cli.alert import alert
+from garrison.cli.rename import rename
 from garrison.cli.replay import replay
 from garrison.cli.status import status
 from garrison.cli.up import up
@@ -18,7 +19,7 @@ _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
-@click.group(commands=[up, status, replay, alert], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[up, status, replay, alert, rename], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="garrison")
 def garrison() -> None:
     """See what your CLI coding agents are doing, and when they need you.

@@ -4,33 +4,49 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from garrison.monitor.source import Source
 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65_535), help="Listen here, or nearby if it is taken. 0: anywhere.")
 @click.option("--no-open", is_flag=True, help="Only print the link.")
-def up(port: int | None, no_open: bool) -> None:
+@click.option("--demo", is_flag=True, help="Play a made-up story. None of your data is read, and nothing is written.")
+def up(port: int | None, no_open: bool, demo: bool = False) -> None:
     """Serve the live page on this machine, and open it."""
-    from garrison.monitor.live import Monitor
-    from garrison.monitor.settings import user_settings
-    from garrison.server.serve import listen, serve
+    if demo:
+        from garrison.monitor.demo.player import Demo
+        from garrison.server.access import fresh_token
 
-    settings = user_settings()
-    wanted = settings.port if port is None else port
+        # Not the usual port, where a bookmark or an open page expects the real agents.
+        _serve(Demo(), port or 0, fresh_token(), "This is a demo: nothing in it is real.", no_open=no_open)
+    else:
+        from garrison.monitor.live import Monitor
+        from garrison.monitor.settings import user_settings
+
+        settings = user_settings()
+        with Monitor(settings) as monitor:
+            _serve(monitor, settings.port if port is None else port, None, "Garrison is watching.", no_open=no_open)
+
+
+def _serve(source: "Source", port: int, token: str | None, greeting: str, *, no_open: bool) -> None:
+    from garrison.server.serve import listen, serve
 
     def announce(link: str) -> None:
         click.echo(link)
         if sys.stderr.isatty():
-            click.echo("Garrison is watching. Press Ctrl-C to stop.", err=True)
+            click.echo(f"{greeting} Press Ctrl-C to stop.", err=True)
         if not no_open:
             _open_browser(link)
 
-    with listen(wanted) as listener, Monitor(settings) as monitor, suppress(KeyboardInterrupt):
-        if wanted not in (0, listener.getsockname()[1]):
-            click.echo(f"Port {wanted} is taken, so this one is {listener.getsockname()[1]}.", err=True)
-        serve(monitor, listener, announce)
+    with listen(port) as listener, suppress(KeyboardInterrupt):
+        if port not in (0, listener.getsockname()[1]):
+            click.echo(f"Port {port} is taken, so this one is {listener.getsockname()[1]}.", err=True)
+        serve(source, listener, announce, token)
 
 
 def _open_browser(link: str) -> None:

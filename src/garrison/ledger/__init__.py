@@ -1,1 +1,1 @@
-"""What Garrison stores. Ids, paths and times only."""
+"""What Garrison stores. Ids, paths, times and the names that the user gives to sessions."""

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.paths import private_file, state_dir
 from garrison.ledger.migrations import MIGRATIONS, format_version, migrate
-from garrison.world.observations import LedgerRead, Milestone, Silenced
+from garrison.world.observations import LedgerRead, Milestone, Named, Silenced
 from garrison.world.terms import Silence
 
 # For everything but mutes, the milestones of the current streak and the rot before it.
@@ -36,20 +36,29 @@ class MachineStore:
         if not self._exists():
             return LedgerRead((), ())
         with self._open() as connection:
-            milestones = connection.execute("SELECT session, at, path, clean FROM milestone")
+            milestones = connection.execute("SELECT session, at, path, clean, worktree FROM milestone")
             silences = connection.execute("SELECT alert_id, silence, at, until FROM silence")
             return LedgerRead(
-                tuple(Milestone(s, datetime.fromisoformat(at), path, bool(clean)) for s, at, path, clean in milestones),
+                tuple(
+                    Milestone(s, datetime.fromisoformat(at), path, bool(clean), worktree)
+                    for s, at, path, clean, worktree in milestones
+                ),
                 tuple(
                     Silenced(alert, Silence(how), datetime.fromisoformat(at), until and datetime.fromisoformat(until))
                     for alert, how, at, until in silences
                 ),
+                _names(connection),
             )
 
     def add_milestones(self, milestones: Iterable[Milestone], now: datetime) -> None:
-        rows = [(m.session, _text(m.at), m.path, m.clean) for m in milestones]
+        rows = [(m.session, _text(m.at), m.path, m.clean, m.worktree) for m in milestones]
         with self._open() as connection, connection:
-            connection.executemany("INSERT OR IGNORE INTO milestone VALUES (?, ?, ?, ?)", rows)
+            connection.executemany(
+                "INSERT INTO milestone VALUES (?, ?, ?, ?, ?) "
+                # A row from version 1 has no worktree until its transcript is read again.
+                "ON CONFLICT (session, at) DO UPDATE SET worktree = coalesce(worktree, excluded.worktree)",
+                rows,
+            )
             last_rot = "(SELECT coalesce(max(at), '') FROM milestone WHERE path IS NULL)"
             unneeded = f"at < {last_rot} OR (path IS NOT NULL AND NOT clean)"
             connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (_text(now - RETENTION),))
@@ -64,6 +73,14 @@ class MachineStore:
     def restore(self, alert_id: str) -> None:
         with self._open() as connection, connection:
             connection.execute("DELETE FROM silence WHERE alert_id = ?", (alert_id,))
+
+    def change_names(self, change: Callable[[Sequence[Named]], Iterable[Named]], now: datetime) -> None:
+        """Replace the names by what `change` makes of them, under the write lock, so that no two take one name."""
+        with self._open() as connection, connection:
+            connection.execute("BEGIN IMMEDIATE")
+            rows = [(n.session, n.name, _text(n.at)) for n in change(_names(connection)) if n.at >= now - RETENTION]
+            connection.execute("DELETE FROM name")
+            connection.executemany("INSERT INTO name VALUES (?, ?, ?)", rows)
 
     def close(self) -> None:
         if self._connection:
@@ -81,7 +98,8 @@ class MachineStore:
             self.close()
             raise UserError(
                 f"{self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-                hint="Check its disk and permissions. If it is damaged, move it away: only the streak and mutes go.",
+                hint="Check its disk and permissions. If it is damaged, move it away: "
+                "only the streak, mutes and names go.",
             ) from error
 
     def _connect(self) -> sqlite3.Connection:
@@ -97,6 +115,11 @@ class MachineStore:
             self._connection.execute("PRAGMA journal_mode = WAL")
             migrate(self._connection)
         return self._connection
+
+
+def _names(connection: sqlite3.Connection) -> tuple[Named, ...]:
+    rows = connection.execute("SELECT session, name, at FROM name ORDER BY session")
+    return tuple(Named(session, name, datetime.fromisoformat(at)) for session, name, at in rows)
 
 
 def _text(moment: datetime) -> str:

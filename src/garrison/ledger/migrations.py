@@ -18,6 +18,14 @@ MIGRATIONS = (
             until TEXT
         )""",
     ),
+    (
+        "ALTER TABLE milestone ADD COLUMN worktree TEXT",
+        """CREATE TABLE name (
+            session TEXT PRIMARY KEY,
+            name TEXT NOT NULL,
+            at TEXT NOT NULL
+        )""",
+    ),
 )
 
 

@@ -3,12 +3,11 @@
 import os
 import threading
 from collections.abc import Iterator, Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
 from garrison.base.config import Settings
-from garrison.base.errors import UserError
 from garrison.ledger.machine import MachineStore
 from garrison.processes.table import ProcessTable
 from garrison.sensors.sites import sites
@@ -18,6 +17,8 @@ from garrison.sensors.worktrees import WorktreeSensor
 from garrison.world import observations as o
 from garrison.world.model import World
 from garrison.world.reducer import reduce
+from garrison.world.renaming import renamed
+from garrison.world.silencing import silenced
 from garrison.world.state import State
 from garrison.world.terms import SNOOZE_MINUTES, Silence
 from garrison.world.view import describe
@@ -64,18 +65,19 @@ class Monitor:
     def silence(self, alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUTES) -> None:
         """Mark an alert as seen, snooze it or mute it; with None, bring it back."""
         now = datetime.now(UTC)
-        world = self.world(now)
-        alert = next((a for a in (*world.alerts, *world.silenced_alerts) if a.id == alert_id), None)
-        if alert is None:
-            raise UserError(f"There is no alert {alert_id!r} now.", hint="`garrison status` lists their ids.")
-        if alert.kind in self._state.settings.muted_alerts:
-            raise UserError(f"Every {alert.kind} is muted.", hint="Take it out of alerts.muted in your settings.")
-        until = now + timedelta(minutes=minutes) if silence is Silence.SNOOZED else None
+        wish = silenced(self._state, alert_id, silence, minutes, now)
         with self._lock:
-            if silence:
-                self._store.silence(o.Silenced(alert_id, silence, now, until))
+            if wish:
+                self._store.silence(wish)
             else:
                 self._store.restore(alert_id)
+            self._state = reduce(self._state, [self._store.read()], now)
+
+    def rename(self, session_id: str, name: str | None) -> None:
+        """Give a session a name; with None, its generated one."""
+        now = datetime.now(UTC)
+        with self._lock:
+            self._store.change_names(lambda stored: renamed(self._state, stored, session_id, name, now), now)
             self._state = reduce(self._state, [self._store.read()], now)
 
     def _observations(self, now: datetime) -> Iterator[o.Observation]:
@@ -91,7 +93,8 @@ class Monitor:
 
 def _news(state: State) -> object:
     """All but the times of the readings, which change at every survey."""
-    return state.sessions, state.silences, [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
+    health = [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
+    return state.sessions, state.silences, state.milestones, state.background, health
 
 
 def status(settings: Settings) -> World:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from garrison.base import log
-from garrison.monitor.live import Monitor
+from garrison.monitor.source import Source
 
 POLL_S = 0.25
 _PAUSE_AFTER_BUG_S = 5
 
 
 @contextmanager
-def polling(monitor: Monitor, on_change: Callable[[], object]) -> Iterator[None]:
+def polling(monitor: Source, on_change: Callable[[], object]) -> Iterator[None]:
     stop = threading.Event()
 
     def run() -> None:

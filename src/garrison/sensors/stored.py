@@ -13,7 +13,7 @@ _LOOK_EVERY = timedelta(seconds=1)
 
 
 class LedgerSensor:
-    """Without a working ledger, sessions still show; only the streak and silences stop being kept."""
+    """Without a working ledger, sessions still show; only the streak, silences and names stop being kept."""
 
     def __init__(self, store: MachineStore) -> None:
         self._store = store

@@ -52,6 +52,7 @@ class WorktreeSensor:
         self._places: dict[Path, _Place] = {}
         self._reported: dict[str, _Place] = {}
         self._checkouts: dict[Path, Checkout | None] = {}
+        self._repositories: dict[Checkout, str] = {}
         self._problems: set[str] = set()
         self._next_refresh = time.monotonic() + REFRESH_S
 
@@ -83,7 +84,7 @@ class WorktreeSensor:
         """Branches are switched and settings edited while sessions run."""
         if self._live and time.monotonic() >= self._next_refresh:
             self._next_refresh = time.monotonic() + REFRESH_S
-            self._checkouts = {}
+            self._checkouts, self._repositories = {}, {}
             self._places = {f: p for f, p in self._places.items() if f in self._folders.values() and p.is_current()}
             for session, folder in self._folders.items():
                 if self._places.get(folder) is not self._reported[session]:
@@ -108,7 +109,20 @@ class WorktreeSensor:
     def _placed(self, edit: o.FileEdited) -> o.FileEdited:
         file = real(edit.path)
         worktree = self._worktree_of(file, self._folders.get(edit.session))
-        return replace(edit, real_path=encodable(str(file)), worktree=encodable(str(worktree)) if worktree else None)
+        return replace(
+            edit,
+            real_path=encodable(str(file)),
+            worktree=encodable(str(worktree)) if worktree else None,
+            repository=self._repository(file.parent) if worktree else None,
+        )
+
+    def _repository(self, folder: Path) -> str | None:
+        checkout = self._checkout(folder)
+        if checkout is None:
+            return None
+        if checkout not in self._repositories:
+            self._repositories[checkout] = encodable(str(checkout.repository()))
+        return self._repositories[checkout]
 
     def _worktree_of(self, file: Path, cwd: Path | None) -> Path | None:
         """Outside git, a session's own folder serves as its worktree; a scratch file elsewhere has none."""

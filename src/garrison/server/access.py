@@ -26,9 +26,13 @@ _HEADERS = {
 }
 
 
+def fresh_token() -> str:
+    return secrets.token_urlsafe(32)
+
+
 def stored_token() -> str:
     """The same across restarts, so that an open page reconnects; a fresh one if it cannot be kept."""
-    token = secrets.token_urlsafe(32)
+    token = fresh_token()
     with suppress(OSError, UnicodeError):
         path = private_file(state_dir() / "token")
         if re.fullmatch(rf"[\w-]{{{_TOKEN_LENGTH}}}", kept := path.read_text("ascii").strip()):

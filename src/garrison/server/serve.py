@@ -9,8 +9,8 @@ import msgspec
 import uvicorn
 
 from garrison.base.errors import UserError
-from garrison.monitor.live import Monitor
 from garrison.monitor.loop import polling
+from garrison.monitor.source import Source
 from garrison.server.access import stored_token
 from garrison.server.app import create_app
 from garrison.server.feed import Feed
@@ -36,9 +36,12 @@ def listen(port: int) -> socket.socket:
     raise UserError(f"No port is free on {HOST}.", hint="Stop another server, then try again.")
 
 
-def serve(monitor: Monitor, listener: socket.socket, on_ready: Callable[[str], None]) -> None:
-    """`on_ready` gets the link, once a request to it would be answered with the first reading."""
-    token = stored_token()
+def serve(monitor: Source, listener: socket.socket, on_ready: Callable[[str], None], token: str | None = None) -> None:
+    """`on_ready` gets the link, once a request to it would be answered with the first reading.
+
+    With no `token`, the stored one is used.
+    """
+    token = token or stored_token()
     feed = Feed(lambda: msgspec.json.encode(monitor.world()))
 
     class Server(uvicorn.Server):

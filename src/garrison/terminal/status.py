@@ -24,6 +24,8 @@ _BADGES = {
     AlertKind.AGENT_FAILED: "x Failed",
     AlertKind.HANDOFF_DUE: "> Hand off",
     AlertKind.TURN_FINISHED: "- Finished",
+    AlertKind.ORPHAN_PROCESS: "# Orphan",
+    AlertKind.CONNECTOR_DOWN: "x Down",
 }
 _ACTIVITIES = {Activity.AWAITING_INPUT: "yellow", Activity.WORKING: "green", Activity.ENDED: "dim"}
 _STAGES = {

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
-from zlib import crc32
 
+from garrison.world.background_alerts import downed_connectors, orphans
 from garrison.world.family import Family
 from garrison.world.leases import contests
 from garrison.world.model import Alert
+from garrison.world.raising import listed, new_alert
 from garrison.world.relay import HANDOFF_FILE, rotting_since
 from garrison.world.state import SessionState, State
 from garrison.world.terms import Activity, AlertKind, Need, Outcome, Severity, Silence, Stage
@@ -29,6 +30,7 @@ _FAILURES = {
 def raise_alerts(state: State, families: Sequence[Family], now: datetime) -> list[Alert]:
     """Every alert, most urgent first, the silenced ones marked as such."""
     alerts = list(_contested(families, now))
+    alerts += [*downed_connectors(state.background, families, now), *orphans(state.background, families, now)]
     for family in families:
         alerts += [*_waiting(family, now), *_turn_ended(family, now)]
         if not family.root.ended:
@@ -36,18 +38,15 @@ def raise_alerts(state: State, families: Sequence[Family], now: datetime) -> lis
     return sorted((_with_silence(alert, state, now) for alert in alerts), key=_urgency)
 
 
-def _urgency(alert: Alert) -> tuple[int, bool, datetime, str]:
-    return list(Severity).index(alert.severity), alert.kind is not AlertKind.WORKTREE_CONTESTED, alert.since, alert.id
-
-
-def _alert(kind: AlertKind, subject: str, since: datetime, now: datetime, **details: Any) -> Alert:
-    age_s = max(0, int((now - since).total_seconds()))
-    return Alert(id=f"{crc32(f'{kind} {subject}'.encode()):08x}", kind=kind, since=since, age_s=age_s, **details)
+def _urgency(alert: Alert) -> tuple[int, int, datetime, str]:
+    # By age alone, last week's orphans would bury a session that waits.
+    group = 0 if alert.kind is AlertKind.WORKTREE_CONTESTED else 1 if alert.subject is None else 2
+    return list(Severity).index(alert.severity), group, alert.since, alert.id
 
 
 def _about(session: SessionState, kind: AlertKind, since: datetime, now: datetime, **details: Any) -> Alert:
     worktree = session.location.worktree if session.location else None
-    return _alert(kind, session.id, since, now, **{"sessions": (session.id,), "worktree": worktree, **details})
+    return new_alert(kind, session.id, since, now, **{"sessions": (session.id,), "worktree": worktree, **details})
 
 
 def _contested(families: Sequence[Family], now: datetime) -> Iterator[Alert]:
@@ -62,11 +61,11 @@ def _contested(families: Sequence[Family], now: datetime) -> Iterator[Alert]:
         files = [file.removeprefix(f"{contest.worktree}/") for file in contest.shared_files]
         if len(files) > _FILES_NAMED:
             files[_FILES_NAMED:] = [f"{len(files) - _FILES_NAMED} more"]
-        summary = f"{_listed(names)} are editing the same worktree"
+        summary = f"{listed(names)} are editing the same worktree"
         if files:
-            summary += f", and {'both' if len(names) == 2 else 'more than one'} touched {_listed(files)}"
+            summary += f", and {'both' if len(names) == 2 else 'more than one'} touched {listed(files)}"
         severity = Severity.CRITICAL if contest.holder_was_mid_turn else Severity.WARNING
-        yield _alert(
+        yield new_alert(
             AlertKind.WORKTREE_CONTESTED,
             # Silencing a warning must not hide the collision that follows it, nor one between others.
             f"{contest.worktree} {severity} {sorted(contest.sessions)}",
@@ -171,7 +170,3 @@ def _with_silence(alert: Alert, state: State, now: datetime) -> Alert:
     over = silenced.until is not None and now >= silenced.until
     happened_again = silenced.silence is Silence.SEEN and alert.since > silenced.at
     return alert if over or happened_again else replace(alert, silence=silenced.silence, snoozed_until=silenced.until)
-
-
-def _listed(words: Sequence[str]) -> str:
-    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"

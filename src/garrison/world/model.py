@@ -5,7 +5,20 @@ from datetime import datetime
 
 from garrison.world.observations import SensorRead
 from garrison.world.state import Reading
-from garrison.world.terms import Activity, AlertKind, Need, Severity, Silence, Stage, ToolKind, Weather
+from garrison.world.terms import (
+    Activity,
+    AlertKind,
+    BatchState,
+    ConnectorState,
+    Evidence,
+    Need,
+    Outfit,
+    Severity,
+    Silence,
+    Stage,
+    ToolKind,
+    Weather,
+)
 
 SCHEMA = 1
 
@@ -46,6 +59,8 @@ class Session:
     handoff_from: str | None
     started_at: datetime
     last_record_at: datetime
+    # None for a root session.
+    outfit: Outfit | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +81,8 @@ class Alert:
     subagent: str | None = None
     silence: Silence | None = None
     snoozed_until: datetime | None = None
+    # The id of the connector or process that it is about. Such an alert may have no sessions.
+    subject: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +91,62 @@ class HeldLease:
     worktree: str
     files: tuple[str, ...]
     expires_at: datetime
+    # Of the leased worktree, which need not be the session's own.
+    repository: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handoff:
+    # The writer, which may have left the World.
+    session: str
+    path: str
+    worktree: str | None
+    at: datetime
+    clean: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Connector:
+    id: str
+    name: str
+    vendor: str
+    # None if it is configured for the user, not for a project.
+    worktree: str | None
+    state: ConnectorState
+    evidence: Evidence | None
+    since: datetime
+    sessions: tuple[str, ...]
+    pid: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class BackgroundProcess:
+    id: str
+    pid: int
+    program: str
+    # The one that started it, which may have left the World.
+    session: str | None
+    vendor: str | None
+    worktree: str | None
+    started_at: datetime
+    orphaned_at: datetime | None
+    cpu_percent: float | None
+    memory_bytes: int | None
+    ports: tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    id: str
+    name: str
+    worktree: str | None
+    repository: str | None
+    state: BatchState
+    done: int
+    total: int | None
+    needs_review: int
+    started_at: datetime
+    updated_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,3 +164,10 @@ class World:
     leases: tuple[HeldLease, ...]
     handoff_streak: int
     sensors: tuple[SensorRead, ...]
+    # True if all of it is made up.
+    demo: bool = False
+    # Oldest first.
+    handoffs: tuple[Handoff, ...] = ()
+    connectors: tuple[Connector, ...] = ()
+    processes: tuple[BackgroundProcess, ...] = ()
+    batches: tuple[Batch, ...] = ()

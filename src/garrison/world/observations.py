@@ -7,7 +7,17 @@ prompts, prose, titles, diffs, command arguments and environments have nothing t
 from dataclasses import dataclass
 from datetime import datetime
 
-from garrison.world.terms import Activity, Health, Need, Outcome, Silence, ToolKind
+from garrison.world.terms import (
+    Activity,
+    BatchState,
+    ConnectorState,
+    Evidence,
+    Health,
+    Need,
+    Outcome,
+    Silence,
+    ToolKind,
+)
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,7 @@ class FileEdited(Record):
     path: str
     real_path: str | None = None
     worktree: str | None = None
+    repository: str | None = None
 
 
 @dataclass(frozen=True)
@@ -180,6 +191,72 @@ class Forgotten(Fact):
 
 
 @dataclass(frozen=True)
+class ConnectorSeen:
+    """An MCP server, by the name that its user gave it: never its command or address."""
+
+    id: str
+    at: datetime
+    name: str
+    vendor: str
+    state: ConnectorState
+    evidence: Evidence | None = None
+    # None if it is configured for the user, not for a project.
+    worktree: str | None = None
+    sessions: tuple[str, ...] = ()
+    process: Process | None = None
+
+
+@dataclass(frozen=True)
+class ConnectorGone:
+    """It is no longer configured."""
+
+    id: str
+
+
+@dataclass(frozen=True)
+class ProcessSeen:
+    """A process that a session started. `program` is its executable's name, never its arguments."""
+
+    process: Process
+    program: str
+    started_at: datetime
+    session: str | None = None
+    vendor: str | None = None
+    worktree: str | None = None
+    # Outliving a session is not enough, since a shared daemon does that too: the sensor decides.
+    orphaned_at: datetime | None = None
+    cpu_percent: float | None = None
+    memory_bytes: int | None = None
+    ports: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProcessGone:
+    process: Process
+
+
+@dataclass(frozen=True)
+class BatchSeen:
+    """How far a classification batch has got. `name` is its rubric's; its items never come here."""
+
+    id: str
+    at: datetime
+    name: str
+    state: BatchState
+    started_at: datetime
+    done: int
+    total: int | None = None
+    needs_review: int = 0
+    worktree: str | None = None
+    repository: str | None = None
+
+
+@dataclass(frozen=True)
+class BatchGone:
+    id: str
+
+
+@dataclass(frozen=True)
 class SensorRead:
     """How one sensor is doing. `read_at` is its last good reading."""
 
@@ -199,6 +276,8 @@ class Milestone:
     at: datetime
     path: str | None = None
     clean: bool = False
+    # The one that holds `path`.
+    worktree: str | None = None
 
 
 @dataclass(frozen=True)
@@ -210,11 +289,22 @@ class Silenced:
 
 
 @dataclass(frozen=True)
+class Named:
+    """A name that a session keeps in place of its generated one. `at` is when it was last known to be in use."""
+
+    session: str
+    name: str
+    at: datetime
+
+
+@dataclass(frozen=True)
 class LedgerRead:
-    """What is stored. Milestones add to those known; silences replace them."""
+    """What is stored. Milestones add to those known; silences and names replace them."""
 
     milestones: tuple[Milestone, ...]
     silences: tuple[Silenced, ...]
+    names: tuple[Named, ...] = ()
 
 
-Observation = Fact | SensorRead | LedgerRead
+BackgroundFact = ConnectorSeen | ConnectorGone | ProcessSeen | ProcessGone | BatchSeen | BatchGone
+Observation = Fact | BackgroundFact | SensorRead | LedgerRead

@@ -1,11 +1,12 @@
 """Fold observations into the state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from garrison.world import observations as o
 from garrison.world import relay
-from garrison.world.names import name_for
+from garrison.world.background import fold, without_old_batches
+from garrison.world.names import arriving_name, with_names
 from garrison.world.session import apply
 from garrison.world.state import SessionState, State
 
@@ -14,6 +15,7 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
     """The next state. Observations are taken one at a time, so a stream of any length will do."""
     sessions, sensors = dict(state.sessions), dict(state.sensors)
     milestones, silences = set(state.milestones), state.silences
+    names, background = state.names, state.background
 
     def note(milestone: o.Milestone | None) -> None:
         if milestone:
@@ -26,8 +28,10 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
             case o.LedgerRead():
                 milestones.update(observation.milestones)
                 silences = {silenced.alert_id: silenced for silenced in observation.silences}
+                before, names = names, {named.session: named.name for named in observation.names}
+                sessions = with_names(sessions, before, names)
             case o.SessionOpened():
-                sessions[observation.session] = _opened(observation, sessions, state)
+                sessions[observation.session] = _opened(observation, sessions, names, state)
             case o.Forgotten():
                 sessions.pop(observation.session, None)
             case o.Fact() if session := sessions.get(observation.session):
@@ -37,19 +41,24 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
                     # The last chance to see rot that the next number hides.
                     note(relay.rot_reached(session, observation.at, milestones))
                 sessions[session.id] = apply(session, observation)
+            case _ if isinstance(observation, o.BackgroundFact):
+                background = fold(background, observation)
 
     for session in sessions.values():
         # A session that ended within its closeout grace does not rot afterwards.
         note(relay.rot_reached(session, session.last_record_at if session.ended else now, milestones))
-    return State(state.settings, sessions, sensors, frozenset(milestones), silences)
+    background = without_old_batches(background, now)
+    return State(state.settings, sessions, sensors, frozenset(milestones), silences, names, background)
 
 
-def _opened(fact: o.SessionOpened, sessions: dict[str, SessionState], state: State) -> SessionState:
+def _opened(
+    fact: o.SessionOpened, sessions: dict[str, SessionState], names: Mapping[str, str], state: State
+) -> SessionState:
     before = sessions.get(fact.session)
     session = SessionState(
         id=fact.session,
         vendor=fact.vendor,
-        name=before.name if before else name_for(fact.session, {other.name for other in sessions.values()}),
+        name=before.name if before else arriving_name(fact.session, sessions, names),
         started_at=fact.at,
         last_record_at=fact.at,
         configured_goal_tokens=state.settings.handoff_goal_tokens,

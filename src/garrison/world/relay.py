@@ -21,7 +21,7 @@ def handoff_written(session: SessionState, edit: FileEdited) -> Milestone | None
     if not is_handoff(edit.path):
         return None
     clean = session.parent_id is None and session.band in _CLEAN_STAGES
-    return Milestone(session.id, edit.at, edit.real_path or edit.path, clean)
+    return Milestone(session.id, edit.at, edit.real_path or edit.path, clean, edit.worktree)
 
 
 def rotting_since(session: SessionState, now: datetime) -> datetime | None:

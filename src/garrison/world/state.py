@@ -8,12 +8,15 @@ from typing import NamedTuple
 from garrison.base.config import Settings
 from garrison.world.context import context_stage, handoff_goal, in_grace
 from garrison.world.observations import (
+    BatchSeen,
+    ConnectorSeen,
     FileEdited,
     HandoffRead,
     InputRequested,
     Located,
     Milestone,
     OwnerSeen,
+    ProcessSeen,
     SensorRead,
     Silenced,
     ToolStarted,
@@ -104,6 +107,14 @@ class SessionState(NamedTuple):
         return context_stage(self.context_tokens, self.goal_tokens, closing_out=closing_out)
 
 
+class Background(NamedTuple):
+    """What runs beside the sessions, each by its id. A connector's `at` is when it came into its state."""
+
+    connectors: Mapping[str, ConnectorSeen] = {}
+    processes: Mapping[str, ProcessSeen] = {}
+    batches: Mapping[str, BatchSeen] = {}
+
+
 @dataclass(frozen=True)
 class State:
     settings: Settings = field(default_factory=Settings)
@@ -111,3 +122,6 @@ class State:
     sensors: Mapping[tuple[str, str], SensorRead] = field(default_factory=dict)
     milestones: frozenset[Milestone] = frozenset()
     silences: Mapping[str, Silenced] = field(default_factory=dict)
+    # Session id to its stored name, whether or not the session is here now.
+    names: Mapping[str, str] = field(default_factory=dict)
+    background: Background = field(default_factory=Background)

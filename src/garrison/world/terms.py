@@ -57,6 +57,40 @@ class Outcome(StrEnum):
     API_ERROR = "api_error"
 
 
+class Outfit(StrEnum):
+    """What kind of work a subagent is for."""
+
+    INQUISITOR = "inquisitor"
+    ENGINEER = "engineer"
+    SCOUT = "scout"
+    APPRENTICE = "apprentice"
+
+
+class ConnectorState(StrEnum):
+    UP = "up"
+    DOWN = "down"
+    DEGRADED = "degraded"
+    UNUSED = "unused"
+    UNKNOWN = "unknown"
+
+
+class Evidence(StrEnum):
+    """Why a connector is said to be in its state. A server's own error could quote a key, so it is never used."""
+
+    RUNNING = "its process is running"
+    EXITED = "its process has exited"
+    NOT_CONNECTED = "the agent could not connect to it"
+    CALL_ANSWERED = "its last call was answered"
+    CALLS_FAILING = "its calls are failing"
+    NO_SESSION = "no running session has it"
+
+
+class BatchState(StrEnum):
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+
+
 class AlertKind(StrEnum):
     WORKTREE_CONTESTED = "WorktreeContested"
     CONTEXT_ROT = "ContextRot"
@@ -64,6 +98,8 @@ class AlertKind(StrEnum):
     AGENT_FAILED = "AgentFailed"
     HANDOFF_DUE = "HandoffDue"
     TURN_FINISHED = "TurnFinished"
+    ORPHAN_PROCESS = "OrphanProcess"
+    CONNECTOR_DOWN = "ConnectorDown"
 
 
 class Severity(StrEnum):

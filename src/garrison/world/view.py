@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from garrison.world import relay
+from garrison.world import background, relay
 from garrison.world.alerts import raise_alerts
 from garrison.world.family import Family, families
+from garrison.world.handoffs import shown_handoffs
 from garrison.world.leases import LEASE_TERM, Lease, is_live
 from garrison.world.model import Alert, HeldLease, Session, World
+from garrison.world.outfits import outfit_for
 from garrison.world.state import SessionState, State
-from garrison.world.terms import Activity, Severity
+from garrison.world.terms import Activity, AlertKind, Severity
 from garrison.world.weather import is_stale, weather
 
 # How long a session that no process is known to run stays in the World after its last record.
@@ -38,6 +40,9 @@ def describe(state: State, now: datetime) -> World:
         for member in family.members
         if member is family.root or _is_recent(member, now) or _is_busy(family.activity(member))
     )
+    leases = tuple(lease for family in shown for lease in _held_leases(family, now))
+    batches = background.batches(state.background, now)
+    worktrees = {thing.worktree for things in (sessions, leases, batches) for thing in things if thing.worktree}
     return World(
         now=now,
         read_at=read_at,
@@ -46,9 +51,13 @@ def describe(state: State, now: datetime) -> World:
         sessions=sessions,
         alerts=alerts,
         silenced_alerts=tuple(alert for alert in raised if alert.silence),
-        leases=tuple(lease for family in shown for lease in _held_leases(family, now)),
+        leases=leases,
         handoff_streak=relay.streak(state.milestones),
         sensors=tuple(state.sensors.values()),
+        handoffs=shown_handoffs(state.milestones, [family.root for family in shown], worktrees, now),
+        connectors=background.connectors(state.background, {session.id for session in sessions}),
+        processes=background.processes(state.background, now),
+        batches=batches,
     )
 
 
@@ -71,6 +80,8 @@ def _urgency(family: Family, alerts: Sequence[Alert]) -> tuple[int, int]:
         rank
         for rank, alert in enumerate(alerts)
         if alert.severity is not Severity.NOTICE and members.intersection(alert.sessions)
+        # Nothing that is done in the session would stop its orphan.
+        if alert.kind is not AlertKind.ORPHAN_PROCESS
     )
     return next(ranks, len(alerts)), list(Activity).index(family.activity(family.root))
 
@@ -111,6 +122,7 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         handoff_from=relay.predecessor(member, state.milestones) if member is family.root else None,
         started_at=member.started_at,
         last_record_at=member.last_record_at,
+        outfit=outfit_for(member.role, state.settings.outfits) if member.parent_id else None,
     )
 
 
@@ -125,12 +137,14 @@ def _held_leases(family: Family, now: datetime) -> Iterator[HeldLease]:
     for lease in family.leases():
         if is_live(lease, now) and not family.root.ended:
             worktrees.setdefault(lease.worktree, []).append(lease)
+    repositories = {edit.worktree: edit.repository for member in family.members for edit in member.recent_edits}
     for worktree, leases in sorted(worktrees.items()):
         yield HeldLease(
             session=family.root.id,
             worktree=worktree,
             files=tuple(sorted({lease.file for lease in leases})),
             expires_at=max(lease.edited_at for lease in leases) + LEASE_TERM,
+            repository=repositories[worktree],
         )
 
 

@@ -1,0 +1,1 @@
+"""A made-up colony, told to the real reducer. It reads and writes nothing."""
