@@ -14,6 +14,7 @@ def test_a_permission_dialog_is_waiting_and_the_long_command_after_it_is_not(sta
     session = stage.session(activity="awaiting_input", waiting_for="approval", context_tokens=20_000, tool="shell")
     assert (session["worktree"], session["branch"], session["activity_source"]) == (str(repo), "main", "vendor")
     assert session["tmux_pane"] == "%0"
+    assert session["terminal"].startswith(("pts/", "ttys"))
     stage.alert("AgentAwaitingInput", sessions=[session["id"]], subagent=None)
 
     stage.press(terminal, "Enter")

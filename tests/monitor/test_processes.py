@@ -1,7 +1,9 @@
 """Who is running, with real processes standing in for the agents."""
 
+import fcntl
 import os
 import sys
+import termios
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -23,6 +25,21 @@ def impostor(spawn, tmp_path):
             return spawn(sys.executable, script, cwd=cwd, stdout=held)
 
     return impostor
+
+
+@pytest.fixture
+def in_a_terminal(spawn):
+    """Start a process in a new terminal, and get it with that terminal's name."""
+    ends = []
+
+    def start():
+        ends.extend(os.openpty())
+        process = spawn(stdin=ends[-1], start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0))
+        return process, os.ttyname(ends[-1]).removeprefix("/dev/")
+
+    yield start
+    for end in ends:
+        os.close(end)
 
 
 @pytest.mark.parametrize(
@@ -179,3 +196,17 @@ def test_the_table_describes_a_process_and_sees_only_below_its_root(home, impost
     assert processes.get(os.getppid()) is None
     child.kill()
     eventually(lambda: processes.get(child.pid) is None)
+
+
+@pytest.mark.parametrize("system", [table.system, portable], ids=["native", "portable"])
+def test_a_session_names_its_terminal_even_one_opened_later(
+    watch, home, repo, spawn, in_a_terminal, monkeypatch, system
+):
+    monkeypatch.setattr(table, "system", system)
+    look = watch()
+    for start in (in_a_terminal, in_a_terminal, lambda: (spawn(start_new_session=True), None)):
+        (process, terminal), agent = start(), Claude(home, repo)
+        agent.prompt()
+        agent.status(process.pid, "busy", startedAt=agent.ms())
+        session = find(look(), agent)
+        assert (session.pid, session.terminal) == (process.pid, terminal)

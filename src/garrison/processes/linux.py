@@ -4,6 +4,9 @@ import os
 import time
 from contextlib import suppress
 
+# The kernel gives this one major number to every pseudo-terminal, and lists none of them in /sys.
+_PTS_MAJOR = 136
+
 
 def pids() -> set[int]:
     return {int(name) for name in os.listdir("/proc") if name.isdigit()}
@@ -11,8 +14,7 @@ def pids() -> set[int]:
 
 def parent_and_start(pid: int) -> tuple[int, str] | None:
     """None unless the process is running: a zombie has ended, though nobody has collected it yet."""
-    # The name before these fields may itself hold spaces and brackets.
-    fields = _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
+    fields = _stat(pid)
     if not fields or fields[0] in (b"Z", b"X"):
         return None
     # In clock ticks since boot, so that setting the clock does not move it.
@@ -22,6 +24,18 @@ def parent_and_start(pid: int) -> tuple[int, str] | None:
 def start_time(start: str) -> float:
     booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
     return booted_at + int(start) / os.sysconf("SC_CLK_TCK")
+
+
+def terminal(pid: int) -> str | None:
+    fields = _stat(pid)
+    # Printed as a signed 32-bit number.
+    device = int(fields[4]) & 0xFFFF_FFFF if fields else 0
+    if not device:
+        return None
+    major, minor = os.major(device), os.minor(device)
+    if major == _PTS_MAJOR:
+        return f"pts/{minor}"
+    return os.path.basename(_link(f"/sys/dev/char/{major}:{minor}") or "") or None
 
 
 def command_line(pid: int) -> list[str]:
@@ -47,6 +61,11 @@ def open_files(pid: int) -> list[str]:
 def namespace() -> str | None:
     """The name of this process table, such as `pid:[4026531836]`."""
     return _link("/proc/self/ns/pid")
+
+
+def _stat(pid: int) -> list[bytes]:
+    """The fields from the state onwards. The name before them may itself hold spaces and brackets."""
+    return _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
 
 
 # A process can end, or turn out to be another user's, between any two of these calls.

@@ -1,6 +1,8 @@
 """The functions of `linux`, through psutil, for macOS and other systems."""
 
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import psutil
@@ -18,6 +20,14 @@ def parent_and_start(pid: int) -> tuple[int, str] | None:
 
 def start_time(start: str) -> float:
     return float(start)
+
+
+def terminal(pid: int) -> str | None:
+    # psutil 7 lists the terminals once, so it would never know one that was opened after Garrison started.
+    with suppress(KeyError, AttributeError):
+        sys.modules["psutil._psposix"].get_terminal_map.cache_clear()
+    path = _ask(pid, psutil.Process.terminal)
+    return path.removeprefix("/dev/") if path else None
 
 
 def command_line(pid: int) -> list[str]:

@@ -45,7 +45,8 @@ class ProcessTable:
             return None
         start = found[1]
         if pid not in self._known or self._known[pid].start != start:
-            self._known[pid] = Process(pid, start, datetime.fromtimestamp(system.start_time(start), UTC))
+            started_at = datetime.fromtimestamp(system.start_time(start), UTC)
+            self._known[pid] = Process(pid, start, started_at, system.terminal(pid))
         return self._known[pid]
 
     def running(self, is_program: Callable[[str], bool]) -> list[Process]:

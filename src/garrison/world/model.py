@@ -61,6 +61,8 @@ class Session:
     last_record_at: datetime
     # None for a root session.
     outfit: Outfit | None = None
+    # The controlling terminal of its process, such as "pts/3".
+    terminal: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

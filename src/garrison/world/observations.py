@@ -4,7 +4,7 @@ This is the privacy boundary. The fields are ids, times, paths, counts and words
 prompts, prose, titles, diffs, command arguments and environments have nothing to travel in.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from garrison.world.terms import (
@@ -27,6 +27,8 @@ class Process:
     pid: int
     start: str | None = None
     started_at: datetime | None = None
+    # Its controlling terminal, as `ps` names it. No part of its identity, since a process can lose it.
+    terminal: str | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -123,6 +123,8 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         started_at=member.started_at,
         last_record_at=member.last_record_at,
         outfit=outfit_for(member.role, state.settings.outfits) if member.parent_id else None,
+        # A daemon's terminal is only where it was started, not where any of its sessions is typed into.
+        terminal=owner.process.terminal if owner and owner.process and not owner.shared else None,
     )
 
 

@@ -1,6 +1,7 @@
 """The verbs that the story is written in. Times are seconds from its start, and negative ones are its past."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import accumulate, cycle, pairwise
 from typing import NamedTuple
@@ -70,7 +71,7 @@ class Actor:
 
     def starts(self, second: float, *, pane: int) -> None:
         self._opens(second)
-        process = self._script.process(self.id, second)
+        process = replace(self._script.process(self.id, second), terminal=f"pts/{pane}")
         self._script.add(second, o.OwnerSeen(*self._at(second), process, tmux_pane=f"%{pane}"))
 
     def delegates(self, second: float, role: str) -> "Actor":
