@@ -1,10 +1,10 @@
 """Two minutes in a colony where everything happens.
 
- 0  a busy colony, and one session has waited for minutes      48  rot, which breaks the streak
+ 0  a busy colony, with an old rot and a wait of minutes       48  a new rot, which breaks the streak
  3  a clean handoff; its writer exits at 9, leaving an orphan  58  a compaction
  8  a handoff is due                                           64  a connector is down, until 72
 12  a fresh session picks up; a worktree is contested          74  a usage limit, until 88
-30  the contest ends, and the wait at 34                       77  a clean handoff, picked up at 85
+30  the contest ends; the old rot at 32; the wait at 34        77  a clean handoff, picked up at 85
 40  closeout, under a clear sky                                90  a turn finishes; fog at 96; snow at 112
 """
 
@@ -42,10 +42,11 @@ OPENCODE = "opencode", "qwen3-coder"
 
 def story(origin: datetime) -> list[Beat]:
     script = Script(origin)
-    for second, place in ((-5 * HOUR, BILLING), (-3 * HOUR, CHECKOUT), (-2 * HOUR, SEARCH)):
+    for second, place in ((-100 * MINUTE, BILLING), (-HOUR, SEARCH), (-43 * MINUTE, CHECKOUT)):
         props.earlier_handoff(script, second, place)
     cart, checkout = _contest(script), _subagents(script)
     search, billing = _relay(script), _rot(script)
+    _old_rot(script)
     _waiting(script)
     _batch(script)
 
@@ -143,6 +144,19 @@ def _rot(script: Script) -> Actor:
     invoices.works(60, 108, PLAN, READ, "billing/tax/vat.py", TEST, CONNECTOR)
     invoices.exits(108)
     return invoices
+
+
+def _old_rot(script: Script) -> None:
+    """A session that rotted before the streak began, so that the boulder and the streak can be seen together."""
+    macros = Actor(script, "macros", *OPENCODE, HELPDESK)
+    macros.starts(-4 * HOUR, pane=8)
+    macros.grows({-4 * HOUR: 15_100, -2 * HOUR: 252_300, 0: 309_400, 28: 316_800})
+    macros.works(-8 * MINUTE, -MINUTE, READ, "app/macros/render.rb", TEST, "app/macros/store.rb", every=50)
+    macros.works(-2, 32, TEST, "app/macros/render.rb", READ, SHELL, every=9)
+    macros.compacts(32)
+    macros.grows({37: 28_700, 78: 46_200})
+    macros.works(33, 80, PLAN, READ, "app/macros/store.rb", TEST, every=6)
+    macros.exits(80)
 
 
 def _waiting(script: Script) -> None:
