@@ -95,6 +95,9 @@ def test_replay_takes_local_time_and_ignores_home_variables(home, repo, monkeypa
         (["replay", "missing", "--at", "2026-03-01"], "does not exist"),
         (["--port", "70000"], "garrison up --help"),
         (["alert", "mute", "nope"], "garrison status"),
+        (["rename", "nope", "Ada"], "There is no session 'nope'"),
+        (["rename", "nope"], "either a NAME or --reset"),
+        (["rename", "nope", "Ada", "--reset"], "either a NAME or --reset"),
     ],
 )
 def test_a_mistake_is_one_line_and_exit_2(arguments, message):

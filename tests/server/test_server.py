@@ -90,3 +90,40 @@ def test_a_bad_request_is_explained(agent, server):
         with server.request(path, body) as response:
             assert (response.status, bool(json.load(response)["error"])) == (status, True)
     assert len(server.state()["alerts"]) == 1
+
+
+def names(world):
+    return {session["id"]: session["name"] for session in world["sessions"]}
+
+
+def test_a_name_is_given_from_the_page_and_from_the_command_line_alike(agent, server):
+    path, generated = f"/api/sessions/{agent.id}/name", names(server.state())
+    assert server.request(path, '{"name": " <b>Zoë</b> "}'.encode()).status == 204
+    assert names(server.state()) == names(json.loads(garrison("status", "--json").stdout)) == {agent.id: "<b>Zoë</b>"}
+    assert "<b>Zoë</b>" in server.state()["alerts"][0]["summary"]
+    assert garrison("rename", agent.id, "Ada").returncode == 0
+    eventually(lambda: names(server.state()) == {agent.id: "Ada"})
+    assert server.request(path, b'{"name": null}').status == 204
+    assert names(server.state()) == generated
+
+
+def test_a_refused_name_is_explained_and_changes_nothing(agent, home, repo):
+    other = Claude(home, repo)
+    other.finish()
+    with Server() as server:
+        path, before = f"/api/sessions/{agent.id}/name", names(server.state())
+        cases = [
+            (path, {}, 400, 'Send {"name": "Ada"}'),
+            (path, {"name": 7}, 400, "Expected `str | null`"),
+            (path, {"name": " "}, 400, "blank"),
+            (path, {"name": "x" * 25}, 400, "1 to 24 characters"),
+            (path, {"name": "a\x1b[2J"}, 400, "control"),
+            (path, {"name": "\ud800"}, 400, "Send"),
+            (path, {"name": before[other.id].upper()}, 409, f"Another session is called {before[other.id]}."),
+            ("/api/sessions/un%2Fknown/name", {"name": "Ada"}, 409, "no session 'un/known'"),
+        ]
+        for route, body, status, words in cases:
+            with server.request(route, json.dumps(body).encode()) as response:
+                assert (body, response.status, words in json.load(response)["error"]) == (body, status, True)
+        assert server.request(path, b'{"name": "Ada"}', Authorization=None).status == 401
+        assert names(server.state()) == before

@@ -1,5 +1,6 @@
 """The `garrison` command, and the one exit for errors."""
 
+import io
 import sys
 from typing import NoReturn
 
@@ -32,6 +33,9 @@ def run() -> NoReturn:
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
         arguments.insert(0, "up")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a path can hold letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(garrison.main(arguments, prog_name="garrison", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -17,6 +17,7 @@ from garrison.base.errors import UserError
 from garrison.monitor.source import Source
 from garrison.server.access import Gate, refusal
 from garrison.server.feed import Feed
+from garrison.world.renaming import UnfitNameError
 from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
 
 STATIC = Path(__file__).parent / "static"
@@ -58,6 +59,8 @@ def create_app(monitor: Source, feed: Feed, token: str) -> ASGIApp:
             await run_in_threadpool(act, msgspec.json.decode(body, type=shape))
         except (msgspec.DecodeError, UnicodeError) as error:
             return refusal(400, f"{error}. Send {usage}.")
+        except UnfitNameError as error:
+            return refusal(400, str(error))
         except UserError as error:
             return refusal(409, str(error))
         feed.publish()

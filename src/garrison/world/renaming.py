@@ -20,6 +20,10 @@ MAX_NAME_LENGTH = 24
 _LISTING = "`garrison status` lists the sessions, and `--json` their ids."
 
 
+class UnfitNameError(UserError):
+    """No session could have this name, whatever the others are called."""
+
+
 def renamed(state: State, stored: Sequence[Named], session_id: str, wish: str | None, now: datetime) -> list[Named]:
     """The names to store in place of `stored`, which may be newer than `state`. No wish means the generated name."""
     sessions = describe(reduce(state, [LedgerRead((), (), tuple(stored))], now), now).sessions
@@ -42,10 +46,10 @@ def fit_name(wish: str) -> str:
 
     name = normalize("NFC", wish.strip())
     if printable(name) != name:
-        raise UserError("A name cannot hold control or direction characters.", hint="Leave them out.")
+        raise UnfitNameError("A name cannot hold control or direction characters.", hint="Leave them out.")
     # Joiners and marks alone would show as nothing.
     if len(name) > MAX_NAME_LENGTH or not any(category(character)[0] in "LNPS" for character in name):
-        raise UserError(
+        raise UnfitNameError(
             "That name is too long." if len(name) > MAX_NAME_LENGTH else "That name is blank.",
             hint=f"Use 1 to {MAX_NAME_LENGTH} characters.",
         )
