@@ -1,12 +1,17 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from shutil import copyfile
 
 import pytest
 
+from garrison.base.errors import UserError
 from garrison.ledger.machine import MachineStore
-from garrison.world.observations import Milestone
+from garrison.world.observations import LedgerRead, Milestone, Named, Silenced
+from garrison.world.terms import Silence
 from tests.support.worlds import T0, find, minutes, sensor
 from tests.support.writers import Claude
 
@@ -79,3 +84,60 @@ def test_old_milestones_go_unless_the_streak_rests_on_them(path):
     with closing(MachineStore(path)) as store:
         store.add_milestones(kept + dropped, T0 + timedelta(days=31))
         assert set(store.read().milestones) == set(kept)
+
+
+def test_a_file_of_version_1_opens_whole_and_takes_names(path):
+    """The file was written by the Garrison whose ledger had that format."""
+    copyfile(Path(__file__).with_name("machine-v1.db"), path)
+    handoff = Milestone("clean", minutes(2), "/shop/HANDOFF.md", clean=True)
+    name = Named("clean", "Ada", minutes(5))
+    with closing(MachineStore(path)) as store:
+        assert store.read() == LedgerRead(
+            (Milestone("rot", minutes(1)), handoff),
+            (Silenced("0000000a", Silence.MUTED, minutes(3)), Silenced("0000000b", Silence.SNOOZED, T0, minutes(15))),
+        )
+        store.change_names(lambda stored: [name], minutes(5))
+        store.add_milestones([replace(handoff, worktree="/shop")], minutes(5))
+    with closing(MachineStore(path)) as store:
+        stored = store.read()
+    assert ([m.worktree for m in stored.milestones], len(stored.silences), stored.names) == (
+        [None, "/shop"],
+        2,
+        (name,),
+    )
+    with closing(sqlite3.connect(path)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+
+
+def test_renames_that_start_together_see_each_other(path):
+    def add(number):
+        with closing(MachineStore(path)) as store:
+            store.change_names(lambda stored: [*stored, Named(str(number), f"Name {len(stored)}", T0)], T0)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(add, range(8)))
+    with closing(MachineStore(path)) as store:
+        assert {named.name for named in store.read().names} == {f"Name {number}" for number in range(8)}
+
+
+def test_a_refused_rename_changes_nothing_and_a_granted_one_drops_names_long_unused(path):
+    def refuse(stored):
+        raise UserError("No.", hint="Never.")
+
+    old, recent = Named("a", "Ada", T0), Named("b", "Bo", T0 + timedelta(days=2))
+    with closing(MachineStore(path)) as store:
+        store.change_names(lambda stored: [old, recent], recent.at)
+        with pytest.raises(UserError):
+            store.change_names(refuse, T0 + timedelta(days=31))
+        assert store.read().names == (old, recent)
+        store.change_names(list, T0 + timedelta(days=31))
+        assert store.read().names == (recent,)
+
+
+def test_a_first_write_waits_for_one_that_is_making_the_file(path, monkeypatch):
+    """SQLite's own timeout does not cover the switch to WAL."""
+    with closing(sqlite3.connect(path)) as other, closing(MachineStore(path)) as store:
+        other.execute("BEGIN IMMEDIATE")
+        monkeypatch.setattr("time.sleep", lambda seconds: other.rollback())
+        store.add_milestones([Milestone("a", T0)], T0)
+        assert store.read().milestones == (Milestone("a", T0),)

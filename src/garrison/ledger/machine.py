@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -16,6 +17,7 @@ from garrison.world.terms import Silence
 # For everything but mutes, the milestones of the current streak and the rot before it.
 RETENTION = timedelta(days=30)
 _BUSY_TIMEOUT_S = 2
+_RETRY_S = 0.01
 
 
 class MachineStore:
@@ -112,9 +114,22 @@ class MachineStore:
                 f"{self.path} was written by a newer Garrison, and is left as it is.", hint="Upgrade Garrison."
             )
         if version < len(MIGRATIONS):
-            self._connection.execute("PRAGMA journal_mode = WAL")
+            _switch_to_wal(self._connection)
             migrate(self._connection)
         return self._connection
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """Of two that switch at once, SQLite refuses one straight away, whatever the timeout, to avoid a deadlock."""
+    deadline = time.monotonic() + _BUSY_TIMEOUT_S
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+        time.sleep(_RETRY_S)
 
 
 def _names(connection: sqlite3.Connection) -> tuple[Named, ...]:
