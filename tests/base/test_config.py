@@ -37,6 +37,9 @@ def test_a_file_reads_the_same_however_it_was_saved(config, encoding, newline):
         ('homes.claude = "/a"', "Make it a list"),
         ('homes.claude = ["relative"]', "absolute folders"),
         ('alerts.muted = ["Finished"]', "TurnFinished"),
+        ('[outfits]\n"db-*" = "wizard"', "outfits.db-* cannot be 'wizard'. Make it one of inquisitor, engineer, scout"),
+        ('outfits.Explore = ["scout"]', "cannot be ['scout']"),
+        ('outfits = "scout"', "outfits is not a setting"),
         ("\n[context", "is not valid TOML"),
     ],
 )
@@ -54,3 +57,8 @@ def test_without_garrison_home_the_platforms_folder_is_used(home, monkeypatch):
     (home / "settings/garrison").mkdir(parents=True)
     (home / "settings/garrison/config.toml").write_text("server.port = 9\n")
     assert user_settings().port == 9
+
+
+def test_outfits_keep_the_order_of_the_file_and_may_hold_dots(config):
+    config.write_text('[outfits]\n"z-*" = "engineer"\n"qa.*" = "inquisitor"\n"*" = "scout"\n')
+    assert list(user_settings().outfits.items()) == [("z-*", "engineer"), ("qa.*", "inquisitor"), ("*", "scout")]

@@ -100,3 +100,11 @@ def test_a_session_that_enters_a_worktree_is_shown_there(watch, home, repo):
     agent.finish()
     session = find(look(), agent)
     assert (session.cwd, session.worktree, session.branch) == (str(repo), str(linked), "feature")
+
+
+def test_a_lease_names_the_repository_of_the_worktree_that_was_edited(watch, home, repo):
+    other = new_repository(home / "billing")
+    git(other, "worktree", "add", home / "billing-vat")
+    Claude(home, repo).edit(home / "billing-vat/vat.py")
+    (lease,) = watch()().leases
+    assert (lease.worktree, lease.repository) == (str(home / "billing-vat"), str(other))

@@ -4,7 +4,7 @@ from garrison.base.config import Settings
 from garrison.world import observations as o
 from garrison.world.reducer import reduce
 from garrison.world.state import State
-from garrison.world.terms import Outcome, ToolKind
+from garrison.world.terms import BatchState, Outcome, ToolKind
 from garrison.world.view import describe
 from tests.support.worlds import minutes
 
@@ -43,3 +43,16 @@ def alive(name, status=None, started=0):
 
 def gone(name, at):
     return o.OwnerGone(name, minutes(at))
+
+
+def connector(name, at, state, *sessions):
+    return o.ConnectorSeen(name, minutes(at), name, "vendor", state, sessions=sessions)
+
+
+def process(pid, started, orphaned=None, **fields):
+    orphaned_at = None if orphaned is None else minutes(orphaned)
+    return o.ProcessSeen(o.Process(pid, "1"), "vite", minutes(started), orphaned_at=orphaned_at, **fields)
+
+
+def batch(name, at, state=BatchState.RUNNING, done=0):
+    return o.BatchSeen(name, minutes(at), name, state, minutes(0), done)
