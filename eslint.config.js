@@ -18,7 +18,10 @@ export default defineConfig([
       ],
     },
   },
-  // art/ and core/ get no globals, which keeps them pure.
-  { files: ["src/garrison/server/static/{main.js,hud/*.js,link/*.js}"], languageOptions: { globals: globals.browser } },
-  { files: ["eslint.config.js", "tests/page/*.js"], languageOptions: { globals: globals.node } },
+  // art/, core/ and the map's land/, life/ and view/ get no globals, which keeps them pure.
+  {
+    files: ["src/garrison/server/static/{main.js,hud/**/*.js,link/*.js,map/*.js,map/draw/*.js}"],
+    languageOptions: { globals: globals.browser },
+  },
+  { files: ["eslint.config.js", "tests/page/**/*.js"], languageOptions: { globals: globals.node } },
 ]);

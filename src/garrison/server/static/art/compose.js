@@ -28,7 +28,9 @@ export function box(width, height, ink) {
  * @param {string} ink
  */
 export function oval(width, height, ink) {
-  return drawn(width, height, (x, y) => (Math.hypot((2 * x + 1) / width - 1, (2 * y + 1) / height - 1) <= 1 ? ink : "."));
+  return drawn(width, height, (x, y) =>
+    Math.hypot((2 * x + 1) / width - 1, (2 * y + 1) / height - 1) <= 1 ? ink : ".",
+  );
 }
 
 /**

@@ -1,6 +1,6 @@
 // What a pawn carries: its context, and the tool of the moment.
 
-import { drawn, outlined, oval, remembered, stacked } from "./compose.js";
+import { drawn, mirrored, outlined, oval, remembered, stacked } from "./compose.js";
 import { rows } from "./sprite.js";
 
 /** @import { Part } from "./compose.js" */
@@ -20,7 +20,11 @@ const SCROLL_END = rows`
 /** A stack that leans as it grows. */
 export const scrolls = remembered((/** @type {number} */ count) => {
   /** @type {Part[]} */
-  const parts = Array.from({ length: count }, (_, index) => [SCROLL, [1, 0, 1, 0, 1, 2][index], 3 * (count - 1 - index)]);
+  const parts = Array.from({ length: count }, (_, index) => [
+    SCROLL,
+    [1, 0, 1, 0, 1, 2][index],
+    3 * (count - 1 - index),
+  ]);
   return outlined(stacked(11, 3 * count, ...parts));
 });
 
@@ -72,8 +76,7 @@ export const GILDED_BOOK = outlined(rows`
   kgggggg
   kpppppq`);
 
-/** Raised, then down. */
-export const HAMMER = [
+const HAMMER = [
   rows`
     ..IIIi.
     ..Iiij.
@@ -93,6 +96,9 @@ export const HAMMER = [
     .....ij
     .......`,
 ].map((frame) => outlined(frame));
+
+/** Raised, then down. */
+export const HAMMERS = { east: HAMMER, west: HAMMER.map(mirrored) };
 
 export const PAWN_SHADOW = oval(12, 4, "_");
 
@@ -117,4 +123,15 @@ export const gauge = remembered((/** @type {number | null} */ filled) =>
 /** @param {number | null} share */
 export function gaugeFor(share) {
   return gauge(share === null ? null : Math.max(1, Math.round(Math.min(1, share) * GAUGE_WIDTH)));
+}
+
+const PROGRESS_WIDTH = 22;
+
+const progress = remembered((/** @type {number | null} */ filled) =>
+  outlined(drawn(PROGRESS_WIDTH, 2, (x, y) => ((filled === null ? (x + y) % 3 === 0 : x < filled) ? "#" : "c"))),
+);
+
+/** @param {number | null} share Null if the total is not known. */
+export function progressBar(share) {
+  return progress(share === null ? null : Math.floor(share * PROGRESS_WIDTH));
 }

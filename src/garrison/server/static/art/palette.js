@@ -6,6 +6,7 @@ export const SURFACES = {
   border: "#3a3d49",
   text: "#efe8d8",
   dim: "#aaa597",
+  white: "#ffffff",
 };
 
 export const SIGNALS = {
@@ -21,6 +22,7 @@ export const SIGNALS = {
 export const MATERIALS = {
   outline: "#2e2a33",
   cap: "#3a3844",
+  capJoint: "#34323d",
   capLight: "#484553",
   mortar: "#4d4957",
   face: "#5d5866",

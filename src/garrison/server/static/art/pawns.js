@@ -163,7 +163,11 @@ export function bare(vendor, facing, seated) {
   const hat = HATS[coatOf(vendor)];
   // The brim hangs over the face, but a helm or a hood goes round it.
   const brim = coatOf(vendor) === "claude" ? hat : [];
-  return stacked(14, 22, [BODIES[facing], 1, 14], [HEAD, 2, 5 + sunk], [hat, 0, sunk], ...faces[facing], [brim, 0, sunk]);
+  return stacked(14, 22, [BODIES[facing], 1, 14], [HEAD, 2, 5 + sunk], [hat, 0, sunk], ...faces[facing], [
+    brim,
+    0,
+    sunk,
+  ]);
 }
 
 /** 16x24. */

@@ -1,9 +1,7 @@
 // Pixels as ImageData holds them, a whole one in each number: red in the lowest byte and alpha in the highest.
 
-import { inks } from "./sprite.js";
+import { inks, perColour } from "./sprite.js";
 
-/** @import { Colour } from "./palette.js" */
-/** @import { Sprite } from "./sprite.js" */
 /** @typedef {{width: number, height: number, pixels: Uint32Array<ArrayBuffer>}} Bitmap */
 
 /** @param {string} hex "#rrggbb" or "#rrggbbaa". */
@@ -27,16 +25,14 @@ export function blend(below, above, alpha = above >>> 24) {
   return blended >>> 0;
 }
 
-/**
- * @param {Sprite} sprite
- * @param {Colour} colour
- * @returns {Bitmap}
- */
-export function bake(sprite, colour) {
-  const table = new Map(Object.entries(inks(colour)).map(([character, hex]) => [character, pixel(hex)]));
-  const pixels = Uint32Array.from(sprite.join(""), (character) => table.get(character) ?? 0);
-  return { width: sprite[0].length, height: sprite.length, pixels };
-}
+export const baked = perColour(
+  /** @returns {Bitmap} */
+  (sprite, colour) => {
+    const table = new Map(Object.entries(inks(colour)).map(([character, hex]) => [character, pixel(hex)]));
+    const pixels = Uint32Array.from(sprite.join(""), (character) => table.get(character) ?? 0);
+    return { width: sprite[0].length, height: sprite.length, pixels };
+  },
+);
 
 /**
  * @param {Bitmap} target Opaque.

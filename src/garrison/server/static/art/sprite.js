@@ -51,6 +51,24 @@ function mixed(from, to, share) {
 }
 
 /**
+ * Makes something of a sprite once for each colour.
+ * @template T
+ * @param {(sprite: Sprite, colour: Colour) => T} make
+ * @returns {(sprite: Sprite, colour: Colour) => T}
+ */
+export function perColour(make) {
+  /** @type {WeakMap<Sprite, Map<Colour, T>>} */
+  const made = new WeakMap();
+  return (sprite, colour) => {
+    const known = made.get(sprite)?.get(colour);
+    if (known) return known;
+    const fresh = make(sprite, colour);
+    made.set(sprite, (made.get(sprite) ?? new Map()).set(colour, fresh));
+    return fresh;
+  };
+}
+
+/**
  * An SVG path for each ink.
  * @param {Sprite} sprite
  * @param {Colour} colour

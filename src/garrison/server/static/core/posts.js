@@ -36,7 +36,9 @@ const FILING_MS = 15_000;
  * @returns {Post}
  */
 export function postOf(session, world) {
-  const contest = world.alerts.find(({ kind, sessions }) => kind === "WorktreeContested" && sessions.includes(session.id));
+  const contest = world.alerts.find(
+    ({ kind, sessions }) => kind === "WorktreeContested" && sessions.includes(session.id),
+  );
   if (contest?.worktree) return { worktree: contest.worktree, station: "anvil" };
   const worktree = session.worktree ?? NOWHERE;
   if (session.activity === "awaiting_input") return { worktree, station: "lectern" };
@@ -53,7 +55,9 @@ export function postOf(session, world) {
  * @param {World} world
  */
 export function isFiling({ id }, { handoffs, now }) {
-  return handoffs.some(({ session, clean, at }) => session === id && clean && Date.parse(now) - Date.parse(at) < FILING_MS);
+  return handoffs.some(
+    ({ session, clean, at }) => session === id && clean && Date.parse(now) - Date.parse(at) < FILING_MS,
+  );
 }
 
 /**

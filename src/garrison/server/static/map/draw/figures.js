@@ -1,0 +1,115 @@
+// Pawns, subagents and batch workers, with what they carry.
+
+import { METAL_WORKER, subagent } from "../../art/helpers.js";
+import * as loads from "../../art/loads.js";
+import { coatOf, pawn } from "../../art/pawns.js";
+import { STAGES } from "../../core/signals.js";
+
+/** @import { Burden } from "../life/burdens.js" */
+/** @import { Walker } from "../life/crowd.js" */
+/** @import { Mark } from "../life/marks.js" */
+/** @import { Pen } from "./pen.js" */
+
+const FADED = 0.55;
+const TETHER_GAP = 4;
+
+/**
+ * What lies on the floor under a figure.
+ * @param {Pen} pen
+ * @param {Walker} walker
+ * @param {Walker | undefined} parent
+ * @param {Mark | undefined} mark
+ */
+export function drawUnderfoot(pen, { x, y, figure }, parent, mark) {
+  if (parent) {
+    const steps = Math.floor(Math.hypot(parent.x - x, parent.y - y) / TETHER_GAP);
+    const points = Array.from({ length: steps }, (_, step) => ({
+      x: x + ((parent.x - x) * step) / steps,
+      y: y - 2 + ((parent.y - y) * step) / steps,
+    }));
+    pen.dot(
+      points.map((point) => ({ x: point.x, y: point.y + 1 })),
+      "outline",
+      1,
+    );
+    pen.dot(points, coatOf(figure.vendor), 1);
+  }
+  if (mark?.urgent) pen.stand(loads.HALO, x, y + 5, mark.colour);
+  pen.stand(loads.PAWN_SHADOW, x, y + 2);
+  if (figure.burden?.stage === "rot") for (const [across, down] of LITTER) pen.stand(loads.PAGE, x + across, y + down);
+}
+
+const LITTER = [
+  [-18, 3],
+  [-13, 9],
+  [15, 7],
+];
+
+/**
+ * @param {Pen} pen
+ * @param {Walker} walker
+ * @param {number} tick
+ */
+export function drawFigure(pen, walker, tick) {
+  const { figure, facing, x } = walker;
+  const isWalking = walker.route.length > 0;
+  const isBusy = figure.working && !isWalking;
+  // Not all in step.
+  const beat = (tick >> 1) + figure.slot;
+  const y = walker.y - Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0);
+  const coat = coatOf(figure.vendor);
+  if (!figure.burden) return pen.stand(METAL_WORKER[isBusy ? beat % 2 : 0], x, walker.y);
+
+  pen.context.globalAlpha = figure.faded || walker.leaving ? FADED : 1;
+  const behind = facing === "west" ? 1 : -1;
+  if (isBurdenShown(walker)) drawBurden(pen, figure.burden, x, y, behind, tick);
+  if (figure.outfit) pen.stand(subagent(figure.outfit, facing === "west"), x, y, coat);
+  else pen.stand(pawn(figure.vendor, facing, figure.place === "seat" && !isWalking), x, y, coat);
+
+  if (figure.burden.stage === "handoff") pen.stand(loads.SWEAT, x - behind * 9, y - 16 + (beat % 3));
+  if (figure.filing) pen.stand(loads.GILDED_BOOK, x + 8, y - (isWalking ? 5 : 17));
+  else if (isBusy && figure.place === "anvil" && !figure.outfit && (facing === "east" || facing === "west")) {
+    pen.stand(loads.HAMMERS[facing][beat % 2], x - behind * 9, y - 7);
+  }
+  pen.context.globalAlpha = 1;
+}
+
+/**
+ * The bar under its feet: context, or a batch's progress.
+ * @param {Pen} pen
+ * @param {Walker} walker
+ */
+export function drawGauge(pen, walker) {
+  const { x, y, figure, leaving } = walker;
+  if (leaving) return;
+  if (!figure.burden) pen.stand(loads.progressBar(figure.progress ?? null), x, y + 5, "ironLight");
+  else if (isBurdenShown(walker)) {
+    const drop = figure.place === "lectern" && figure.slot === 0 && !walker.route.length ? 15 : 5;
+    pen.stand(loads.gaugeFor(figure.burden.share), x, y + drop, STAGES[figure.burden.stage].colour);
+  }
+}
+
+/**
+ * A subagent is too small to carry a load that does not matter.
+ * @param {Walker} walker
+ */
+function isBurdenShown({ figure: { parent, burden } }) {
+  return !parent || !(burden?.stage === "nimble" || burden?.stage === "unknown");
+}
+
+/**
+ * To one side, so that the hat can always be seen.
+ * @param {Pen} pen
+ * @param {Burden} burden
+ * @param {number} x
+ * @param {number} y
+ * @param {number} side
+ * @param {number} tick
+ */
+function drawBurden(pen, { stage, scrolls }, x, y, side, tick) {
+  if (stage === "unknown") return pen.stand(loads.SATCHEL, x + side * 8, y - 1);
+  if (stage !== "rot") return pen.stand(loads.scrolls(scrolls), x + side * 9, y - 2);
+  pen.stand(loads.BOULDER, x + side * 8, y - 9);
+  const fall = (tick + 4) % 10;
+  pen.stand(loads.PAGE, x + side * (21 + (fall % 4 < 2 ? 0 : 2)), y - 16 + 2 * fall);
+}

@@ -1,0 +1,99 @@
+// What stands in the colony and either changes, or can have a pawn behind it.
+
+import { SPARKS, stripedFrame } from "../../art/effects.js";
+import { GATEHOUSE, MONUMENTS } from "../../art/gatehouse.js";
+import { CONSOLES, GENERATORS, SMOKE } from "../../art/machines.js";
+import { coatOf } from "../../art/pawns.js";
+import { CLAIM, FURNITURE, SCREEN, SHELVED_BOOK } from "../../art/stations.js";
+import { TILE, inPixels } from "../land/grid.js";
+import { FOOTPRINTS, ROOM } from "../land/workshop.js";
+
+/** @import { Station } from "../../core/posts.js" */
+/** @import { Box, Point } from "../land/grid.js" */
+/** @import { Plan } from "../land/plan.js" */
+/** @import { Machine, Workshop } from "../life/tableau.js" */
+/** @import { Pen } from "./pen.js" */
+/** @typedef {{y: number, draw: () => void}} Upright It is drawn in the order of its foot. */
+
+const FRAME = stripedFrame(ROOM.width * TILE + 4, ROOM.height * TILE + 4);
+const SHELF_SPACE = 4;
+
+/**
+ * The middle of a station's foot.
+ * @param {Box} room
+ * @param {Station} station
+ * @returns {Point}
+ */
+export function footOf(room, station) {
+  const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
+  return { x: room.x + x + width / 2, y: room.y + y + height - 2 };
+}
+
+/**
+ * What shows on the furniture that is painted with the land.
+ * @param {Pen} pen
+ * @param {Workshop} workshop
+ * @param {number} tick
+ */
+export function drawWallside(pen, { box, books, running, contest }, tick) {
+  const [shelf, terminal] = [footOf(box, "bookshelf"), footOf(box, "terminal")];
+  for (let book = 0; book < Math.min(books, SHELF_SPACE); book++) {
+    pen.place(SHELVED_BOOK, shelf.x - 4 + 2 * book, shelf.y - 21);
+  }
+  if (running) pen.place(SCREEN[(tick >> 2) % 2], terminal.x - 7, terminal.y - 21);
+  if (contest) pen.place(FRAME, box.x - 2, box.y - 2, contest.colour);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Workshop} workshop
+ * @returns {Upright[]}
+ */
+export function furnitureOf(pen, { box, holder }) {
+  return /** @type {const} */ (["easel", "anvil", "lectern"]).map((station) => {
+    const { x, y } = footOf(box, station);
+    function draw() {
+      pen.stand(FURNITURE[station], x, y);
+      if (station === "anvil" && holder) pen.stand(CLAIM, x + 1, y - 3, coatOf(holder));
+    }
+    return { y: y - 3, draw };
+  });
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Workshop} workshop
+ * @param {number} tick
+ */
+export function drawSparks(pen, { box, contest }, tick) {
+  const { x, y } = footOf(box, "anvil");
+  if (contest) pen.stand(SPARKS[tick % SPARKS.length], x, y - 12, "critical");
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Plan} plan
+ * @param {boolean} hasStreak
+ * @returns {Upright[]}
+ */
+export function landmarksOf(pen, plan, hasStreak) {
+  const [gate, monument] = [inPixels(plan.gatehouse), inPixels(plan.monument)];
+  const [gateFoot, monumentFoot] = [gate.y + gate.height, monument.y + monument.height + 8];
+  const statue = MONUMENTS[hasStreak ? "gilded" : "plain"];
+  return [
+    { y: gateFoot - 6, draw: () => pen.stand(GATEHOUSE, gate.x + gate.width / 2, gateFoot + 2) },
+    { y: monumentFoot, draw: () => pen.stand(statue, monument.x + monument.width / 2, monumentFoot) },
+  ];
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Machine} machine
+ * @param {number} tick
+ */
+export function drawMachine(pen, { x, y, state }, tick) {
+  pen.stand(state === "owned" || state === "orphan" ? GENERATORS[state] : CONSOLES[state], x, y);
+  if (state !== "orphan") return;
+  const drift = (tick >> 1) % 3;
+  for (const [age, puff] of SMOKE.entries()) pen.stand(puff, x - 10 - 3 * age, y - 19 - 6 * age - 2 * drift);
+}

@@ -1,0 +1,79 @@
+// Badges and labels, at the resolution of the screen.
+
+import { ARROWS, aglow, rimmed } from "../../art/effects.js";
+import { PALETTE } from "../../art/palette.js";
+import { BADGE_SIZE } from "../view/labels.js";
+
+/** @import { Label, Measure, PlacedBadge } from "../view/labels.js" */
+/** @import { Run } from "../view/signs.js" */
+/** @import { Pen } from "./pen.js" */
+
+const FONT_PX = 12;
+const PLATE_ALPHA = 0.88;
+const MOST_WIDTHS = 5000;
+const ARROW_FEET = { north: [7, 0], south: [7, 21], west: [-3, 12], east: [18, 12] };
+
+/** @type {Map<string, number>} */
+const widths = new Map();
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {number} ratio
+ * @returns {Measure}
+ */
+export function measurer(context, ratio) {
+  if (widths.size > MOST_WIDTHS) widths.clear();
+  return (run) => {
+    const key = `${ratio} ${run.bold} ${run.text}`;
+    let width = widths.get(key);
+    if (width === undefined) {
+      context.font = fontOf(run, ratio);
+      // A canvas has no tabular digits to ask for, but a plate as wide as noughts does not twitch as it counts.
+      width = Math.max(...[run.text, run.text.replace(/\d/g, "0")].map((text) => context.measureText(text).width));
+      widths.set(key, width);
+    }
+    return width;
+  };
+}
+
+/**
+ * @param {Pen} pen
+ * @param {Label[]} labels
+ * @param {number} ratio
+ */
+export function drawLabels(pen, labels, ratio) {
+  const { context } = pen;
+  context.resetTransform();
+  context.textBaseline = "middle";
+  for (const { box } of labels) pen.fill(box, "ink", PLATE_ALPHA);
+  // Setting a font is slow, so each is set once.
+  for (const bold of [false, true]) {
+    context.font = fontOf({ bold }, ratio);
+    for (const { box, runs } of labels) {
+      for (const { text, colour, x } of runs.filter((run) => Boolean(run.bold) === bold)) {
+        context.fillStyle = PALETTE[colour];
+        context.fillText(text, box.x + x, box.y + Math.round(box.height / 2 + ratio / 2));
+      }
+    }
+  }
+}
+
+/**
+ * @param {Pen} pen
+ * @param {PlacedBadge} badge
+ * @param {number} tick
+ */
+export function drawBadge(pen, { box, mark, scale, pointing }, tick) {
+  pen.aim({ x: -box.x / scale, y: -box.y / scale }, scale);
+  const shown = mark.pulses && tick % 8 >= 4 ? aglow(mark.shape) : rimmed(mark.shape);
+  pen.place(shown, (BADGE_SIZE - shown[0].length) >> 1, (BADGE_SIZE - shown.length) >> 1, mark.colour);
+  if (pointing) pen.stand(ARROWS[pointing], ARROW_FEET[pointing][0], ARROW_FEET[pointing][1], mark.colour);
+}
+
+/**
+ * @param {Pick<Run, "bold">} run
+ * @param {number} ratio
+ */
+function fontOf({ bold }, ratio) {
+  return `${bold ? 700 : 400} ${FONT_PX * ratio}px system-ui, sans-serif`;
+}

@@ -1,0 +1,66 @@
+// Weather falls wherever there is no roof. Fog lies over everything, since nothing under it can be trusted.
+
+import { SKY, VEILS } from "../../art/effects.js";
+import { SKIES } from "../../art/palette.js";
+import { pixel } from "../../art/pixels.js";
+import { TILE } from "../land/grid.js";
+import { offscreen } from "./pen.js";
+
+/** @import { Weather } from "../../core/world.js" */
+/** @import { Box, Land } from "../land/grid.js" */
+
+/** @type {WeakMap<Land, Path2D>} */
+const roofs = new WeakMap();
+/** @type {Map<Weather, {pattern: CanvasPattern, x: number, y: number}[]>} */
+const veils = new Map();
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {{weather: Weather, land: Land, view: Box, tick: number | null}} sky With no tick, there is only a tint.
+ */
+export function drawSky(context, { weather, land, view, tick }) {
+  if (weather === "clear") return;
+  const open = new Path2D(weather === "fog" ? undefined : roofsOf(land));
+  open.rect(view.x, view.y, view.width, view.height);
+  context.fillStyle = SKIES[weather].tint;
+  context.fill(open, "evenodd");
+  if (tick === null) return;
+  for (const { pattern, x, y } of veilsOf(context, weather)) {
+    // The veils repeat, so the drift can too, and stays small enough to be exact.
+    const [across, down] = [x, y].map((speed) => Math.floor(speed * tick) % SKY);
+    pattern.setTransform(new DOMMatrix([1, 0, 0, 1, across, down]));
+    context.fillStyle = pattern;
+    context.fill(open, "evenodd");
+  }
+}
+
+/** @param {Land} land */
+function roofsOf(land) {
+  const known = roofs.get(land);
+  if (known) return known;
+  const path = new Path2D();
+  for (let start = land.roof.indexOf(1); start >= 0;) {
+    const end = land.roof.indexOf(0, start);
+    path.rect((start % land.width) * TILE, Math.floor(start / land.width) * TILE, (end - start) * TILE, TILE);
+    start = land.roof.indexOf(1, end);
+  }
+  roofs.set(land, path);
+  return path;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Weather} weather
+ */
+function veilsOf(context, weather) {
+  const drop = pixel(SKIES[weather].drop);
+  const made =
+    veils.get(weather) ??
+    VEILS[weather]().map(({ veil, x, y }) => {
+      const pixels = Uint32Array.from(veil.join(""), (ink) => (ink === "#" ? drop : 0));
+      const image = offscreen({ width: veil[0].length, height: veil.length, pixels });
+      return { pattern: /** @type {CanvasPattern} */ (context.createPattern(image, "repeat")), x, y };
+    });
+  veils.set(weather, made);
+  return made;
+}

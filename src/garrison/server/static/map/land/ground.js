@@ -1,0 +1,66 @@
+// The steps that shape the ground. Chance goes by position, so the wild stays as it is when the colony changes.
+
+import { swell } from "../../core/hash.js";
+import { Plot, Terrain, WATER_LEVEL, around, box, distanceTo, filled, grown, layer } from "./grid.js";
+
+/** @import { Step } from "./generate.js" */
+/** @import { Box } from "./grid.js" */
+
+const DRY_BANK = WATER_LEVEL + 44;
+const BANK_SLOPE = 22;
+
+/** @type {Step} */
+export function elevation(land, { seed, colony, entrance, extent }) {
+  const road = box(entrance.x, entrance.y, 1, extent.height);
+  return {
+    elevation: layer(land, (x, y) => {
+      const natural = 255 * (0.7 * swell(x / 9, y / 7, seed) + 0.3 * swell(x / 3, y / 3, seed + 1));
+      // No pond reaches a wall or the road.
+      const away = Math.min(distanceTo(colony, x, y) - 1, distanceTo(road, x, y));
+      return Math.max(natural, DRY_BANK - BANK_SLOPE * Math.max(0, away));
+    }),
+  };
+}
+
+/** @type {Step} */
+export function terrain(land) {
+  return { terrain: layer(land, (x, y, at) => (land.elevation[at] < WATER_LEVEL ? Terrain.water : Terrain.grass)) };
+}
+
+/** @type {Step} */
+export function plots(land, { rooms, gardens, bays, gatehouse, monument, rampart }) {
+  const cleared = [...rooms, ...gardens, ...bays, around([gatehouse, monument]), rampart];
+  return {
+    plot: filled(land, "plot", [
+      ...each(
+        cleared.map((area) => grown(area, 1)),
+        Plot.yard,
+      ),
+      ...each(gardens, Plot.garden),
+      ...each(rooms, Plot.room),
+      ...each(bays, Plot.bay),
+    ]),
+    style: filled(
+      land,
+      "style",
+      rooms.map((room) => [room, room.style]),
+    ),
+    terrain: filled(land, "terrain", each(gardens.map(bedOf), Terrain.soil)),
+  };
+}
+
+/**
+ * The same value for every area.
+ * @template T
+ * @param {T[]} areas
+ * @param {number} value
+ * @returns {[T, number][]}
+ */
+export function each(areas, value) {
+  return areas.map((area) => [area, value]);
+}
+
+/** @param {Box} garden */
+function bedOf({ x, y }) {
+  return box(x + 1, y + 4, 5, 3);
+}

@@ -1,0 +1,48 @@
+// The badge that each alert puts on the map. A thing wears only the worst of its own.
+
+import { alertSignal } from "../../core/signals.js";
+import { keyOf, subjectOf } from "../../core/things.js";
+import { age, tokens } from "../../core/words.js";
+import { findSession } from "../../core/world.js";
+
+/** @import { Colour } from "../../art/palette.js" */
+/** @import { Sprite } from "../../art/sprite.js" */
+/** @import { Alert, World } from "../../core/world.js" */
+
+/**
+ * @typedef {object} Mark
+ * @property {Sprite} shape
+ * @property {Colour} colour
+ * @property {string} word
+ * @property {boolean} urgent False for a notice.
+ * @property {boolean} pulses
+ */
+
+/**
+ * By the key of what wears it, worst first. A contest is worn by the anvil, so its pawns can each wear another.
+ * @param {World} world
+ * @param {number} now
+ * @returns {Map<string, Mark>}
+ */
+export function marksOf(world, now) {
+  const marks = new Map();
+  for (const alert of world.alerts) {
+    const key = alert.kind === "WorktreeContested" ? keyOf("anvil", alert.worktree ?? "") : subjectOf(alert);
+    if (marks.has(key)) continue;
+    const { shape, colour, word } = alertSignal(alert);
+    const [urgent, pulses] = [alert.severity !== "notice", alert.kind === "AgentAwaitingInput"];
+    marks.set(key, { shape, colour, word: [word, measure(alert, world, now)].join(" ").trim(), urgent, pulses });
+  }
+  return marks;
+}
+
+/**
+ * @param {Alert} alert
+ * @param {World} world
+ * @param {number} now
+ */
+function measure({ kind, since, subagent, sessions }, world, now) {
+  if (kind === "AgentAwaitingInput") return age(since, now);
+  const count = kind === "ContextRot" ? findSession(world, subagent ?? sessions[0])?.context_tokens : null;
+  return count ? tokens(count) : "";
+}

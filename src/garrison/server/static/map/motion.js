@@ -1,0 +1,30 @@
+// Whether motion is reduced: as the system says, unless the user has said otherwise on this page.
+
+const SYSTEM = matchMedia("(prefers-reduced-motion: reduce)");
+const KEY = "garrison.reducedMotion";
+
+/** @param {() => void} changed */
+export function motionSetting(changed) {
+  let chosen = storage()?.getItem(KEY) ?? null;
+  SYSTEM.addEventListener("change", changed);
+  return {
+    get isReduced() {
+      return chosen === null ? SYSTEM.matches : chosen === "true";
+    },
+    toggle() {
+      chosen = this.isReduced === SYSTEM.matches ? String(!this.isReduced) : null;
+      if (chosen) storage()?.setItem(KEY, chosen);
+      else storage()?.removeItem(KEY);
+      changed();
+    },
+  };
+}
+
+/** A browser that blocks site data throws when it is asked for it. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}

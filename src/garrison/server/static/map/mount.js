@@ -1,0 +1,169 @@
+// The map's one door: it is shown each view of the World, and reports what the user selects.
+//
+// World -> layout (plots, plan, land) -> tableau (who is where, wearing what) -> crowd (walking there) -> frame.
+
+import { roomsOf } from "../core/rooms.js";
+import { h, patch } from "../hud/dom.js";
+import { TICK_MS, clock } from "./clock.js";
+import { drawFrame } from "./draw/frame.js";
+import { Pen, offscreen } from "./draw/pen.js";
+import { listen } from "./gestures.js";
+import { inPixels } from "./land/grid.js";
+import { paintSection } from "./land/paint.js";
+import { Sections } from "./land/sections.js";
+import { layOut } from "./layout.js";
+import { Crowd } from "./life/crowd.js";
+import { DESERTED, isLooping, stage } from "./life/tableau.js";
+import { motionSetting } from "./motion.js";
+import { targetAt, targetsOf } from "./view/targets.js";
+import { Viewport } from "./viewport.js";
+
+/** @import { World } from "../core/world.js" */
+/** @import { Box, Point } from "./land/grid.js" */
+/** @typedef {{world: World | undefined, now: number, selected: string | null, foggy: boolean, covered: number}} View */
+
+const ABOUT =
+  "Colony map. Arrow keys pan, plus and minus zoom, 0 fits, N and P select pawns. The roster lists all that it shows.";
+// After a pause, the first frame counts for no more than this.
+const LONGEST_FRAME_MS = 250;
+
+/**
+ * @param {HTMLElement} element
+ * @param {(key: string | null) => void} select
+ */
+export function mountMap(element, select) {
+  const motion = motionSetting(() => {
+    furnish();
+    restage(true);
+  });
+  furnish();
+  const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector("canvas"));
+  const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })));
+  const viewport = new Viewport(element, canvas);
+  const sections = new Sections((land, column, row) => offscreen(paintSection(land, column, row)));
+  const crowd = new Crowd();
+  const wake = clock(draw);
+
+  /** @type {View} */
+  let view = { world: undefined, now: 0, selected: null, foggy: false, covered: 0 };
+  let layout = layOut(undefined);
+  let tableau = DESERTED;
+  let staged = "";
+  // Whether the viewer saw the last World. If not, nobody walks to catch up with this one.
+  let isWatched = false;
+  let movedAt = /** @type {number | null} */ (null);
+  let hovered = /** @type {string | null} */ (null);
+  let lettering = /** @type {[string, Box][]} */ ([]);
+  sections.update(layout.land);
+
+  const targets = () => targetsOf(tableau, layout.plan, crowd.walkers.values());
+
+  function furnish() {
+    /** @type {(label: string, title: string, onclick: () => void, more?: object) => import("../hud/dom.js").View} */
+    const button = (label, title, onclick, more) =>
+      h("button", { title, "aria-label": title, onclick, ...more }, label);
+    const buttons = [
+      button("−", "Zoom out", () => steer(() => viewport.zoom(-1))),
+      button("+", "Zoom in", () => steer(() => viewport.zoom(1))),
+      button("Fit", "Fit the colony", () => steer(() => viewport.fit())),
+      button("Reduce motion", "Reduce motion", () => motion.toggle(), { "aria-pressed": motion.isReduced }),
+    ];
+    const picture = h("canvas", { tabindex: 0, role: "application", "aria-label": ABOUT });
+    patch(element, [h("div.window", {}, picture, h("div.controls", {}, ...buttons))]);
+  }
+
+  function restage(jump = false) {
+    const { world, foggy, covered } = view;
+    if (document.hidden || element.hidden) {
+      isWatched = false;
+      return;
+    }
+    const before = layout;
+    layout = layOut(world, before, viewport.columnsFor(world ? roomsOf(world).size : 0));
+    if (layout.land !== before.land) sections.update(layout.land);
+    tableau = world ? stage({ ...view, world }, layout, tableau) : DESERTED;
+    if (foggy) tableau = { ...tableau, weather: "fog" };
+    const fresh = JSON.stringify([tableau, covered, devicePixelRatio]);
+    jump ||= !isWatched || layout.columns !== before.columns;
+    isWatched = Boolean(world);
+    if (fresh === staged && layout.land === before.land && !jump) return;
+    staged = fresh;
+    crowd.direct(tableau.figures, layout.land, layout.plan.entrance, jump || motion.isReduced || foggy);
+    viewport.frame(inPixels(layout.plan.colony), layout.rooms.size, covered);
+    wake();
+  }
+
+  /** @param {number} time */
+  function draw(time) {
+    if (element.hidden) return null;
+    const elapsed = Math.min(LONGEST_FRAME_MS, time - (movedAt ?? time));
+    crowd.advance(elapsed);
+    viewport.settle(elapsed);
+    const isStill = motion.isReduced || view.foggy;
+    const { screen, scale } = viewport;
+    lettering = drawFrame(pen, {
+      ...{ layout, sections, tableau, walkers: crowd.walkers, targets: targets(), hovered },
+      ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
+      tick: isStill ? 0 : Math.floor(time / TICK_MS),
+    });
+    movedAt = crowd.isWalking || viewport.isGliding ? time : null;
+    return movedAt !== null ? "frame" : !isStill && isLooping(tableau) ? "tick" : null;
+  }
+
+  /** @param {() => void} move */
+  function steer(move) {
+    move();
+    wake();
+  }
+
+  /** @param {Point} point On the canvas. */
+  function keyAt(point) {
+    const { scale, view: corner } = viewport;
+    return (
+      targetAt(lettering, point) ??
+      targetAt(targets(), { x: corner.x + point.x / scale, y: corner.y + point.y / scale })
+    );
+  }
+
+  /** @param {string} key */
+  function reveal(key) {
+    const target = targets().get(key);
+    if (target) steer(() => viewport.reveal(target, motion.isReduced));
+  }
+
+  listen(canvas, {
+    pan: (by) => steer(() => viewport.pan(by)),
+    zoom: (direction, pivot) => steer(() => viewport.zoom(direction, pivot)),
+    fit: () => steer(() => viewport.fit()),
+    pick(point) {
+      const key = keyAt(point);
+      select(key);
+      if (key) reveal(key);
+    },
+    hover(point) {
+      const key = point && keyAt(point);
+      canvas.classList.toggle("pointing", key !== null);
+      if (key !== hovered) steer(() => (hovered = key));
+    },
+    step(direction) {
+      const keys = tableau.figures.map(({ key }) => key).sort();
+      const place = keys.indexOf(view.selected ?? "");
+      const key = keys.at(place < 0 ? Math.min(0, direction) : (place + direction) % keys.length);
+      if (!key) return;
+      select(key);
+      reveal(key);
+    },
+  });
+  new ResizeObserver(() => steer(() => restage())).observe(element);
+  addEventListener("resize", wake);
+  addEventListener("scroll", wake);
+
+  return {
+    /** @param {View} next */
+    show(next) {
+      view = next;
+      restage();
+    },
+    reveal,
+  };
+}

@@ -1,0 +1,141 @@
+// Put badges and words on the screen, in device pixels, so that none overlaps another. Badges go first and are
+// never hidden. Words follow by rank: a loser shifts once, and then hides.
+
+import { box, grown, overlap } from "../land/grid.js";
+import { clamp, scaleFor } from "./camera.js";
+import { Rank } from "./signs.js";
+
+/** @import { Facing } from "../../art/pawns.js" */
+/** @import { Box } from "../land/grid.js" */
+/** @import { Mark } from "../life/marks.js" */
+/** @import { Screen } from "./camera.js" */
+/** @import { Badge, Run, Sign } from "./signs.js" */
+
+/** @typedef {(run: Run) => number} Measure Its width in device pixels. */
+/** @typedef {{key: string, box: Box, mark: Mark, scale: number, pointing: Facing | null}} PlacedBadge */
+/** @typedef {{key: string, box: Box, runs: (Run & {x: number})[]}} Label */
+
+// In art pixels, with the rim and the outline.
+export const BADGE_SIZE = 15;
+// In CSS pixels.
+const PLATE = { height: 17, padding: 4, space: 5 };
+const ARROW_ROOM = 6;
+const SHORTEST_RUN = 7;
+
+/**
+ * @param {{badges: Badge[], signs: Sign[]}} wishes
+ * @param {{view: Box, scale: number, screen: Screen, measure: Measure}} lens
+ * @returns {{badges: PlacedBadge[], labels: Label[]}}
+ */
+export function arrange(wishes, { view, scale, screen, measure }) {
+  const [height, padding, space] = [PLATE.height, PLATE.padding, PLATE.space].map((css) =>
+    Math.round(css * screen.ratio),
+  );
+  const whole = box(0, 0, screen.width, screen.height);
+  /** @type {Box[]} */
+  const taken = [];
+  /** @param {Box} area */
+  const isFree = (area) => !taken.some((other) => overlap(area, other));
+  /** @param {{x: number, y: number}} point */
+  const onScreen = ({ x, y }) => box(Math.round((x - view.x) * scale), Math.round((y - view.y) * scale), 1, 1);
+
+  const badgeScale = Math.max(scale, scaleFor(2, screen.ratio));
+  const badges = wishes.badges.flatMap(({ key, mark, ...point }) => {
+    const foot = onScreen(point);
+    const isInView = overlap(foot, whole);
+    if (!isInView && !mark.urgent) return [];
+    const own = isInView && mark.urgent ? badgeScale : isInView ? scale : scaleFor(2, screen.ratio);
+    const size = BADGE_SIZE * own;
+    const bounds = grown(whole, isInView ? 0 : -ARROW_ROOM * own);
+    const wanted = inside(box(foot.x - (BADGE_SIZE >> 1) * own, foot.y - size, size, size), bounds);
+    const pointing = isInView ? null : sideOf(foot, whole);
+    const [across, down] = pointing === "north" || pointing === "south" ? [size, 0] : [0, size];
+    const others = [0, -1, 1, -2, 2].map((step) => box(wanted.x + step * across, wanted.y + step * down, size, size));
+    // An arrow with no room is left to the worse ones beside it.
+    const area = others.map((other) => inside(other, bounds)).find(isFree) ?? (isInView ? wanted : null);
+    if (!area) return [];
+    taken.push(area);
+    return [{ key, box: area, mark, scale: own, pointing }];
+  });
+
+  /**
+   * @param {Run[]} runs
+   * @param {number} most
+   */
+  function set(runs, most) {
+    let x = padding;
+    const placed = shortened(runs, most - 2 * padding, space, measure).map((run) => {
+      const start = x;
+      x += measure(run) + space;
+      return { ...run, x: start };
+    });
+    return { runs: placed, width: Math.ceil(x - space + padding) };
+  }
+
+  const words = badges
+    .filter(({ pointing }) => !pointing)
+    .map(({ key, mark, box: badge }) => {
+      const { runs, width } = set([{ text: mark.word, colour: mark.colour, bold: mark.urgent }], screen.width);
+      const y = badge.y + ((badge.height - height) >> 1);
+      const options = [box(badge.x + badge.width, y, width, height), box(badge.x - width, y, width, height)];
+      return { key, rank: mark.urgent ? Rank.alerted : Rank.rest, runs, options };
+    });
+  const signs = wishes.signs.flatMap(({ key, rank, side, ...sign }) => {
+    const at = onScreen(sign);
+    if (!overlap(at, whole)) return [];
+    const { runs, width } = set(sign.runs, Math.min(screen.width, (sign.width ?? Infinity) * scale));
+    const y = at.y - { above: height, on: height >> 1, below: 0 }[side];
+    const shift = side === "below" ? height + 1 : -height - 1;
+    return { key, rank, runs, options: [y, y + shift].map((top) => box(at.x - (width >> 1), top, width, height)) };
+  });
+  const labels = [...words, ...signs]
+    .sort((a, b) => a.rank - b.rank)
+    .flatMap(({ key, runs, options }) => {
+      const area = options.map((option) => inside(option, whole)).find(isFree);
+      if (area) taken.push(area);
+      return area ? [{ key, box: area, runs }] : [];
+    });
+  return { badges, labels };
+}
+
+/**
+ * Cut the widest run in its middle until all fit; and when none can lose more, leave the last one out.
+ * @param {Run[]} runs
+ * @param {number} most
+ * @param {number} space
+ * @param {Measure} measure
+ * @returns {Run[]}
+ */
+export function shortened(runs, most, space, measure) {
+  const widths = runs.map(measure);
+  const excess = widths.reduce((sum, width) => sum + width + space, -space) - most;
+  if (excess <= 0) return runs;
+  const widest = widths.indexOf(Math.max(...widths));
+  const letters = [...runs[widest].text];
+  if (letters.length <= SHORTEST_RUN)
+    return runs.length > 1 ? shortened(runs.slice(0, -1), most, space, measure) : runs;
+  const spare = Math.ceil((letters.length * excess) / widths[widest] / runs.length);
+  const kept = Math.max(SHORTEST_RUN - 1, letters.length - 1 - spare);
+  const text = [...letters.slice(0, Math.ceil(kept / 2)), "…", ...letters.slice(-Math.floor(kept / 2))].join("");
+  return shortened(runs.with(widest, { ...runs[widest], text }), most, space, measure);
+}
+
+/**
+ * @param {Box} area
+ * @param {Box} bounds
+ */
+function inside({ x, y, width, height }, bounds) {
+  const [right, bottom] = [bounds.x + bounds.width - width, bounds.y + bounds.height - height];
+  return box(clamp(x, bounds.x, right), clamp(y, bounds.y, bottom), width, height);
+}
+
+/**
+ * @param {Box} point
+ * @param {Box} whole
+ * @returns {Facing}
+ */
+function sideOf({ x, y }, { width, height }) {
+  const [across, down] = [Math.max(-x, x - width), Math.max(-y, y - height)];
+  if (across > down) return x < 0 ? "west" : "east";
+  return y < 0 ? "north" : "south";
+}
