@@ -1,66 +1,102 @@
 // Holds the page's state, and draws all of it again on each frame, wish and second.
 
 import { PALETTE } from "./art/palette.js";
+import { takeCensus } from "./core/census.js";
 import { fogOver, serverNow, tabTitle } from "./core/freshness.js";
 import { alertRows } from "./core/holding.js";
-import { parseKey, subjectOf } from "./core/things.js";
-import { placeName } from "./core/words.js";
-import { findSession } from "./core/world.js";
 import { alerts } from "./hud/alerts.js";
 import { announcer } from "./hud/announcer.js";
 import { bar } from "./hud/bar.js";
 import { patch } from "./hud/dom.js";
-import { arrowKeys, keepingFocus, watchPointer } from "./hud/input.js";
+import { nobodyHome } from "./hud/empty.js";
+import { arrowKeys, excursion, focusIn, isShortcut, keepingFocus, watchPointer } from "./hud/input.js";
 import { inspector } from "./hud/inspector.js";
 import { legend } from "./hud/legend.js";
-import { connecting, fogBanner, locked, nobodyHome, sensorTrouble } from "./hud/notices.js";
+import { connecting, fogBanner, locked, sensorTrouble } from "./hud/notices.js";
 import { roster } from "./hud/roster.js";
-import { follow, silenceAlert } from "./link/api.js";
+import { sessions } from "./hud/sessions.js";
+import { follow, renameSession, silenceAlert } from "./link/api.js";
 import { takeToken } from "./link/token.js";
 import { mountMap } from "./map/mount.js";
 
-/** @import { Frame, Link } from "./core/freshness.js" */
+/** @import { Census } from "./core/census.js" */
+/** @import { Fog, Frame, Link } from "./core/freshness.js" */
 /** @import { AlertRow } from "./core/holding.js" */
 /** @import { Actions, Scene } from "./hud/scene.js" */
 
 const TICK_MS = 1000;
+const COPIED_MS = 2000;
+const CURRENT = '[aria-current="true"]';
+const NARROW = matchMedia("(width < 800px)");
 
 /** @param {string} id */
 const panel = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+const wantsRoster = () => location.hash === "#roster";
 
 const token = takeToken();
 const announce = announcer(panel("announcer"));
+const inspect = inspector();
+const inspection = excursion(panel("inspector"));
 const pointerOnAlerts = watchPointer(panel("alerts"), render);
 
 const state = {
   link: /** @type {Link} */ ("connecting"),
-  frame: /** @type {Frame | null} */ (null),
+  frame: /** @type {Frame & {census: Census} | null} */ (null),
   rows: /** @type {AlertRow[]} */ ([]),
   selected: /** @type {string | null} */ (null),
   unfolded: /** @type {Set<string>} */ (new Set()),
   showSilenced: false,
   failure: /** @type {string | null} */ (null),
+  renaming: /** @type {Scene["renaming"]} */ (null),
+  copied: /** @type {string | null} */ (null),
 };
 
 /** @type {Actions} */
 const act = {
-  select: (selected) => change({ selected }),
-  close() {
-    const name = /** @type {HTMLElement | null} */ (panel("stage").querySelector('[data-selected="true"] .name'));
-    if (panel("inspector").contains(document.activeElement)) name?.focus({ preventScroll: true });
-    change({ selected: null });
+  select(selected) {
+    inspection.begin();
+    change({ selected, renaming: selected === state.selected ? state.renaming : null });
   },
-  choose(alert) {
-    act.select(subjectOf(alert));
-    map.reveal(subjectOf(alert));
+  choose(key) {
+    act.select(key);
+    if (!wantsRoster()) return map.reveal(key);
     // On a narrow page the roster lies below the alerts, and scrolling to it would take them away.
-    if (!matchMedia("(width < 800px)").matches) {
-      panel("stage").querySelector('[data-selected="true"]')?.scrollIntoView({ block: "nearest" });
-    }
-    const isRaised = state.frame?.world.alerts.some(({ id }) => id === alert.id);
-    if (alert.kind === "TurnFinished" && isRaised) act.silence(alert, "seen");
+    if (!NARROW.matches) panel("roster").querySelector(CURRENT)?.scrollIntoView({ block: "nearest" });
   },
-  silence: async (alert, silence) => change({ failure: await silenceAlert(token, alert.id, silence) }),
+  visit(key) {
+    act.choose(key);
+    focusIn(panel("inspector"), "h2");
+  },
+  close: () => inspection.end(() => change({ selected: null, renaming: null })),
+  silence: async (alert, silence) => change({ failure: await silenceAlert(token, alert, silence) }),
+  startRenaming() {
+    change({ renaming: { refusal: null } });
+    focusIn(panel("inspector"), "input");
+    panel("inspector").querySelector("input")?.select();
+  },
+  stopRenaming() {
+    change({ renaming: null });
+    focusIn(panel("inspector"), ".renamer");
+  },
+  async rename(session, name) {
+    const { renaming } = state;
+    const refusal = await renameSession(token, session, name);
+    // By now the form may be closed, or be another session's.
+    if (!renaming || state.renaming !== renaming) return;
+    if (!refusal) return act.stopRenaming();
+    renaming.refusal = refusal;
+    render();
+    focusIn(panel("inspector"), "input");
+  },
+  async copy(command) {
+    try {
+      await navigator.clipboard.writeText(command);
+    } catch {
+      return change({ failure: "The browser would not copy that. Select the command, and copy it yourself." });
+    }
+    change({ copied: command });
+    setTimeout(() => change({ copied: null }), COPIED_MS);
+  },
   toggleFold(root) {
     if (!state.unfolded.delete(root)) state.unfolded.add(root);
     render();
@@ -69,14 +105,11 @@ const act = {
     change({ showSilenced: !state.showSilenced });
     panel("alerts").querySelector(".silenced")?.scrollIntoView({ block: "nearest" });
   },
+  toggleRoster: () => (location.hash = wantsRoster() ? "" : "#roster"),
   dismissFailure: () => change({ failure: null }),
 };
 
 const map = mountMap(panel("map"), act.select);
-
-function toggleRoster() {
-  location.hash = location.hash === "#roster" ? "" : "#roster";
-}
 
 /** @param {Partial<typeof state>} changes */
 function change(changes) {
@@ -84,65 +117,89 @@ function change(changes) {
   render();
 }
 
+// Not in an animation frame: a hidden tab gets none, and its title has to stay true.
+function render() {
+  const { frame, link, selected } = state;
+  const fog = fogOver(link, frame, Date.now());
+  const foggy = fog !== null;
+  const now = frame ? serverNow(frame, Date.now()) : Date.now();
+  const world = frame?.world;
+  const title = tabTitle(link, world, fog);
+  if (document.title !== title) document.title = title;
+  if (world) announce(world.alerts, fog);
+  if (!document.hidden) drawPanels(frame && { ...state, ...frame, now, foggy, act }, fog);
+  // Measuring forces a layout, so it is done only for a card that lies over the map.
+  const covered = panel("card").hasChildNodes() && !NARROW.matches ? panel("card").offsetHeight : 0;
+  map.show({ world, now, selected, foggy, covered });
+}
+
 /**
- * @param {Frame} frame
- * @returns {Scene}
+ * @param {Scene | null} scene
+ * @param {Fog | null} fog
  */
-function sceneOf(frame) {
-  const { world } = frame;
-  const worktrees = new Set([...world.sessions, ...world.leases].flatMap(({ worktree }) => worktree ?? []));
-  return { ...state, world, act, now: serverNow(frame, Date.now()), place: (path) => placeName(path, worktrees) };
+function drawPanels(scene, fog) {
+  const showRoster = scene !== null && wantsRoster();
+  const selected = scene?.selected;
+  const showList = scene && !selected && !showRoster && scene.world.sessions.length > 0;
+  state.rows = scene ? alertRows(scene.world, pointerOnAlerts() ? state.rows : []) : [];
+  document.body.classList.toggle("foggy", fog !== null);
+  document.body.classList.toggle("worldless", !scene);
+  document.body.classList.toggle("inspecting", Boolean(selected));
+  panel("map").toggleAttribute("hidden", showRoster);
+  panel("roster").toggleAttribute("hidden", !showRoster);
+  keepingFocus(() => {
+    patch(panel("bar"), bar(scene, fog, showRoster));
+    patch(panel("fog"), [fog && fogBanner(fog)]);
+    patch(panel("alerts"), scene ? alerts(scene, state.rows) : []);
+    patch(panel("sessions"), showList ? sessions(scene) : []);
+    patch(panel("inspector"), selected ? inspect(selected, scene) : []);
+    patch(panel("sensors"), sensorTrouble(scene?.world.sensors ?? []));
+    patch(panel("card"), [!showRoster && card(scene)]);
+    patch(panel("roster"), [showRoster && roster(scene)]);
+  });
 }
 
 /** @param {Scene | null} scene */
 function card(scene) {
   if (!scene) return state.link === "refused" ? locked(Boolean(token)) : connecting();
-  return scene.world.sessions.length === 0 && nobodyHome(scene.world.sensors);
+  return scene.world.sessions.length === 0 && nobodyHome(scene);
 }
 
-// Not in an animation frame: a hidden tab gets none, and its title has to stay true.
-function render() {
-  const fog = fogOver(state.link, state.frame, Date.now());
-  const scene = state.frame && sceneOf(state.frame);
-  const world = scene?.world;
-  state.rows = world ? alertRows(world, pointerOnAlerts() ? state.rows : []) : [];
-  document.title = tabTitle(state.link, world, fog);
-  document.body.classList.toggle("foggy", fog !== null);
-  document.body.classList.toggle("worldless", !world);
-  document.body.classList.toggle("inspecting", Boolean(world && state.selected && findSession(world, parseKey(state.selected).id)));
-  const showRoster = Boolean(world) && location.hash === "#roster";
-  panel("map").hidden = showRoster;
-  panel("roster").hidden = !showRoster;
-  keepingFocus(() => {
-    patch(panel("bar"), bar(world, fog, showRoster, toggleRoster));
-    patch(panel("fog"), [fog && fogBanner(fog)]);
-    patch(panel("alerts"), scene ? alerts(scene, state.rows, fog !== null) : []);
-    patch(panel("inspector"), scene ? inspector(scene) : []);
-    patch(panel("sensors"), sensorTrouble(world?.sensors ?? []));
-    patch(panel("card"), [card(scene)]);
-    patch(panel("roster"), [showRoster && scene && roster(scene)]);
-  });
-  const covered = panel("card").hasChildNodes() && innerWidth >= 800 ? panel("card").offsetHeight : 0;
-  map.show({ world, now: scene?.now ?? Date.now(), selected: state.selected, foggy: fog !== null, covered });
-  if (world) announce(world.alerts, fog);
+function switchView() {
+  render();
+  if (wantsRoster()) {
+    const stop = focusIn(panel("roster"), CURRENT) ?? focusIn(panel("roster"), ".name");
+    stop?.scrollIntoView({ block: "nearest" });
+  } else if (state.selected) {
+    // A hidden map has no size to reveal anything in, and learns its size only with the next layout.
+    requestAnimationFrame(() => setTimeout(() => state.selected && map.reveal(state.selected)));
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (isShortcut(event, "r") && state.frame) act.toggleRoster();
+  if (event.key !== "Escape" || event.isComposing || panel("legend").matches(":popover-open")) return;
+  if (state.renaming) act.stopRenaming();
+  else act.close();
 }
 
 for (const [name, colour] of Object.entries(PALETTE)) document.documentElement.style.setProperty(`--${name}`, colour);
 patch(panel("legend"), legend());
-arrowKeys(panel("roster"), "button");
+arrowKeys(panel("roster"), ".name, .fold");
+arrowKeys(panel("sessions"), ".name, .fold");
 arrowKeys(panel("alerts"), ".choose");
-addEventListener("keydown", (event) => {
-  if (event.key === "Escape" && !panel("legend").matches(":popover-open")) act.close();
-});
-setInterval(() => document.hidden || render(), TICK_MS);
-addEventListener("hashchange", render);
+addEventListener("keydown", onKey);
+addEventListener("hashchange", switchView);
+addEventListener("resize", render);
 document.addEventListener("visibilitychange", render);
+setInterval(() => document.hidden || render(), TICK_MS);
 render();
 follow(
   token,
   (world) => {
     if (state.link === "dropped") state.failure = null;
-    change({ link: "open", frame: { world, receivedAt: Date.now() } });
+    change({ link: "open", frame: { world, census: takeCensus(world), receivedAt: Date.now() } });
   },
   (link) => change(link === "refused" ? { link, frame: null } : { link }),
 );

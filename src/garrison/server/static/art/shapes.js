@@ -132,6 +132,12 @@ export const SHAPES = {
     #pppppppp
     #pppppppp
     .########`,
+  close: rows`
+    #...#
+    .#.#.
+    ..#..
+    .#.#.
+    #...#`,
   keep: rows`
     ##.###.##
     #########
@@ -141,4 +147,81 @@ export const SHAPES = {
     .##...##.
     .##...##.
     .##...##.`,
+};
+
+/** A room, small enough for a portrait. */
+export const WORKSHOP = rows`
+  OOOOOOOOOOOOOOOOOOOOOO
+  OCCCCCCCCCCCCCCCCCCCCO
+  OcFFFzFFFFzFFFFzFFFFcO
+  OcfMfzffffzffffzffMfcO
+  OczmzzzzzzzzzzzzzzmzcO
+  OcffffffzffffzffffffcO
+  OcwwwwwwwwwwwwwwwwwwcO
+  OcWWWWWWWWWWWWWWWWWWcO
+  OcWWWOOOOOOOOOOOWWWWcO
+  OcyyOIIIIIIIIIIIOyyycO
+  OcWWWOOiiiiiiijOWWWWcO
+  OcWWWWWOOijjOOOWWWWWcO
+  OcyyyyOiiijjjOyyyyyycO
+  OcWWWWOOOOOOOOWWWWWWcO
+  OcWWWWWwwwwwwwWWWWWWcO
+  OcWWWWWWWWWWWWWWWWWWcO
+  OCCCCCCCuWWWWuCCCCCCCO
+  OfffzfffuyyyyufffzfffO
+  OzzzzzzzuwwwwuzzzzzzzO
+  OOOOOOOOO....OOOOOOOOO`;
+
+/** Weather is no alarm, so these keep to the colours of materials. */
+export const WEATHER_ICONS = {
+  clear: rows`
+    .....g.....
+    .g.......g.
+    ....GGG....
+    ...GGGGg...
+    g..GGGGg..g
+    ...GGGgg...
+    ....ggg....
+    .g.......g.
+    .....g.....`,
+  snow: rows`
+    ....I.I....
+    .....T.....
+    .I...T...I.
+    ..TT.T.TT..
+    ....TTT....
+    ..TT.T.TT..
+    .I...T...I.
+    .....T.....
+    ....I.I....`,
+  rain: rows`
+    ...III.....
+    ..IIIIIII..
+    .IIIIIIIII.
+    IIIIIIIIIii
+    .iiiiiiiii.
+    ...........
+    ..B..B..B..
+    ..B..B..B..
+    .B..B..B...`,
+  thunderstorm: rows`
+    ...III.....
+    ..IiiiIII..
+    .Iiiiiiiii.
+    iiiiiGGiijj
+    .jjjGGjjjj.
+    ...GGGGG...
+    .B...GG..B.
+    B...GG..B..
+    ....G......`,
+  fog: rows`
+    ...........
+    ..IIIIII.II
+    ...........
+    ii.iiiiii..
+    ...........
+    .IIIII.IIII
+    ...........
+    iii.iiiii..
+    ...........`,
 };

@@ -43,5 +43,5 @@ export function fogOver(link, frame, clock) {
  */
 export function tabTitle(link, world, fog) {
   const news = link === "refused" ? "Locked" : (fog?.word ?? world?.headline);
-  return news ? `${news} · Garrison` : "Garrison";
+  return [news, world?.demo && "Demo", "Garrison"].filter(Boolean).join(" · ");
 }

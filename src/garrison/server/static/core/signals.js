@@ -1,11 +1,11 @@
 // The shape, colour and word of every state.
 
 import { SHAPES } from "../art/shapes.js";
-import { age } from "./words.js";
+import { age, dotted } from "./words.js";
 
 /** @import { Colour } from "../art/palette.js" */
 /** @import { Sprite } from "../art/sprite.js" */
-/** @import { Activity, Alert, AlertKind, Session, Stage, Weather } from "./world.js" */
+/** @import { Activity, Alert, AlertKind, Batch, Connector, Session, Stage, Weather } from "./world.js" */
 /** @typedef {{shape: Sprite, colour: Colour, word: string, meaning: string}} Signal */
 
 /** @type {(shape: Sprite, colour: Colour, word: string, meaning: string) => Signal} */
@@ -30,6 +30,24 @@ export const ACTIVITIES = {
   idle: signal(SHAPES.pause, "dim", "Idle", "Ready for a prompt"),
   ended: signal(SHAPES.ring, "dim", "Ended", "Exited or cleared"),
   unknown: signal(SHAPES.hatch, "unknown", "Unknown", "The last reading is too old"),
+};
+
+export const RUNNING = signal(SHAPES.play, "fine", "Running", "At work in the background");
+
+/** @type {Record<Connector["state"], Signal>} */
+export const CONNECTORS = {
+  up: signal(SHAPES.play, "fine", "Up", "Connected"),
+  degraded: signal(SHAPES.bolt, "warning", "Degraded", "Connected, but failing"),
+  down: ALERTS.ConnectorDown,
+  unused: signal(SHAPES.pause, "dim", "Unused", "No running session has it"),
+  unknown: signal(SHAPES.hatch, "unknown", "Unknown", "Nothing shows its state"),
+};
+
+/** @type {Record<Batch["state"], Signal>} */
+export const BATCHES = {
+  running: RUNNING,
+  paused: signal(SHAPES.pause, "dim", "Paused", "Stopped part of the way"),
+  finished: signal(SHAPES.tick, "dim", "Finished", "Every item is classified"),
 };
 
 /** @type {Record<Stage, {colour: Colour, word: string, meaning: string}>} */
@@ -83,7 +101,6 @@ export function alertSignal({ kind, severity }) {
  */
 export function activityDetail({ activity, tool, waiting_for, waiting_since, last_record_at }, now) {
   if (activity === "working") return tool ? (TOOLS[tool] ?? tool) : "";
-  if (activity === "awaiting_input")
-    return [waiting_since && age(waiting_since, now), waiting_for].filter(Boolean).join(" · ");
+  if (activity === "awaiting_input") return dotted(waiting_since && age(waiting_since, now), waiting_for);
   return age(last_record_at, now);
 }

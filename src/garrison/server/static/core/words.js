@@ -85,3 +85,24 @@ export function placeName(path, paths) {
   }
   return path;
 }
+
+/** @param {number} count */
+export function bytes(count) {
+  return count < 2 ** 30 ? `${Math.round(count / 2 ** 20)} MB` : `${(count / 2 ** 30).toFixed(1)} GB`;
+}
+
+/**
+ * The parts that there are, on one line.
+ * @param {(string | false | null | undefined)[]} parts
+ */
+export function dotted(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}
+
+/**
+ * Outside text in a command that someone will paste must stay one word.
+ * @param {string} text
+ */
+export function shellWord(text) {
+  return /^[\w%@:./-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
+}

@@ -20,6 +20,7 @@
  * @property {Outfit | null} outfit A subagent's.
  * @property {number | null} pid
  * @property {boolean} process_shared
+ * @property {string | null} terminal The device of its controlling terminal.
  * @property {string | null} tmux_pane
  * @property {string | null} cwd
  * @property {string | null} worktree
@@ -123,6 +124,7 @@
  * @property {string} id
  * @property {string} name
  * @property {string | null} worktree
+ * @property {string | null} repository
  * @property {"running" | "paused" | "finished"} state
  * @property {number} done
  * @property {number | null} total
@@ -156,15 +158,6 @@
  */
 export function findSession(world, id) {
   return world.sessions.find((session) => session.id === id);
-}
-
-/**
- * A session that has left the World is known only by its id.
- * @param {World} world
- * @param {string} id
- */
-export function nameOf(world, id) {
-  return findSession(world, id)?.name ?? id.slice(0, 8);
 }
 
 /**

@@ -1,13 +1,15 @@
-import { alertSignal } from "../core/signals.js";
-import { age, capitalised, duration, tokens, within } from "../core/words.js";
-import { findSession, nameOf } from "../core/world.js";
+import { ALERTS, alertSignal } from "../core/signals.js";
+import { portsOf } from "../core/standing.js";
+import { keyOf, subjectOf } from "../core/things.js";
+import { age, capitalised, dotted, duration, tokens, within } from "../core/words.js";
 import { SNOOZE_MINUTES } from "../link/api.js";
-import { h } from "./dom.js";
+import { h, kept } from "./dom.js";
 import { icon, toned } from "./marks.js";
 
 /** @import { AlertRow } from "../core/holding.js" */
-/** @import { Alert, Silence, World } from "../core/world.js" */
+/** @import { Alert, Silence } from "../core/world.js" */
 /** @import { Scene } from "./scene.js" */
+/** @typedef {ReturnType<typeof factsOf>} Facts */
 
 /** @type {Record<string, string>} */
 const REASONS = { usage_limit: "usage limit", sign_in_expired: "sign-in expired", api_error: "API error" };
@@ -15,13 +17,13 @@ const REASONS = { usage_limit: "usage limit", sign_in_expired: "sign-in expired"
 /**
  * @param {Scene} scene
  * @param {AlertRow[]} rows
- * @param {boolean} foggy
  */
-export function alerts(scene, rows, foggy) {
-  const { world, act, failure } = scene;
+export function alerts(scene, rows) {
+  const { world, act, failure, foggy } = scene;
   const silenced = world.silenced_alerts;
   const toggle = { onclick: act.toggleSilenced, "aria-expanded": scene.showSilenced };
-  const unlisted = silenced.filter(({ id }) => !rows.some(({ alert }) => alert.id === id));
+  const unlisted = () => silenced.filter(({ id }) => !rows.some(({ alert }) => alert.id === id));
+  const listed = (/** @type {Alert} */ alert, over = false) => kept(alert.id, row, factsOf(alert, over, scene));
   return [
     h(
       "header",
@@ -32,10 +34,9 @@ export function alerts(scene, rows, foggy) {
     h(
       "div.scroller",
       {},
-      rows.length > 0 && h("ul.raised", {}, ...rows.map((entry) => row(entry, scene))),
-      rows.length === 0 && h("p.calm.dim", {}, foggy ? "Alerts may be missing." : "Nothing needs you."),
-      scene.showSilenced &&
-        h("ul.silenced", { "aria-label": "Silenced" }, ...unlisted.map((alert) => row({ alert, over: false }, scene))),
+      rows.length > 0 && h("ul.raised", {}, ...rows.map(({ alert, over }) => listed(alert, over))),
+      rows.length === 0 && h("p.none.dim", {}, foggy ? "Alerts may be missing." : "Nothing needs you."),
+      scene.showSilenced && h("ul.silenced", { "aria-label": "Silenced" }, ...unlisted().map((alert) => listed(alert))),
     ),
     failure &&
       h("p.failure", { role: "alert" }, failure, h("button.quiet", { onclick: act.dismissFailure }, "Dismiss")),
@@ -43,69 +44,95 @@ export function alerts(scene, rows, foggy) {
 }
 
 /**
- * @param {AlertRow} entry
+ * @param {Alert} alert
+ * @param {boolean} over
  * @param {Scene} scene
  */
-function row({ alert, over }, scene) {
-  const { world, now, act, selected } = scene;
-  const signal = alertSignal(alert);
-  const quiet = over || alert.silence !== null;
-  const where = [alert.worktree && scene.place(alert.worktree), detail(alert, world)].filter(Boolean).join(" · ");
+function factsOf(alert, over, scene) {
+  const { now, act, selected, census } = scene;
+  const { id, kind, summary, silence } = alert;
+  const isQuiet = over || silence !== null;
+  const subject = subjectOf(alert);
+  const { who, detail } = alert.subject ? aboutMachine(alert, scene) : aboutSessions(alert, scene);
+  return {
+    ...{ id, kind, summary, silence, over, subject, who, act },
+    severity: isQuiet ? "quiet" : alert.severity,
+    colour: isQuiet ? "dim" : alertSignal(alert).colour,
+    where: dotted(alert.worktree && census.place(alert.worktree), detail),
+    lasted: age(alert.since, now),
+    left: alert.snoozed_until && duration(Date.parse(alert.snoozed_until) - now),
+    isSelected:
+      selected === subject || (!alert.subject && alert.sessions.some((own) => keyOf("session", own) === selected)),
+  };
+}
+
+/**
+ * @param {Alert} alert
+ * @param {Scene} scene
+ */
+function aboutSessions({ kind, reason, files, worktree, sessions, subagent }, { census }) {
+  const who = sessions.map(census.nameOf).join(subagent ? " › " : ", ");
+  if (reason) return { who, detail: REASONS[reason] ?? reason };
+  if (files.length) return { who, detail: files.length === 1 ? within(files[0], worktree) : `${files.length} files` };
+  const count = census.sessions.get(subagent ?? sessions[0])?.context_tokens;
+  return { who, detail: count && (kind === "ContextRot" || kind === "HandoffDue") ? tokens(count) : "" };
+}
+
+/**
+ * A row that is held under the pointer can outlast its subject.
+ * @param {Alert} alert
+ * @param {Scene} scene
+ */
+function aboutMachine({ kind, subject, sessions }, { world, census }) {
+  if (kind === "ConnectorDown") {
+    const who = world.connectors.find(({ id }) => id === subject)?.name ?? "A connector";
+    return { who, detail: sessions.length ? `for ${sessions.map(census.nameOf).join(", ")}` : "no session has it" };
+  }
+  const process = world.processes.find(({ id }) => id === subject);
+  return { who: process?.program ?? "A process", detail: process && (portsOf(process) || `pid ${process.pid}`) };
+}
+
+/** @param {Facts} facts */
+function row(facts) {
+  const { id, kind, colour, subject, over, act } = facts;
+  const choose = () => {
+    act.choose(subject);
+    if (kind === "TurnFinished" && facts.severity !== "quiet") act.silence(id, "seen");
+  };
   return h(
     "li.alert",
-    {
-      key: alert.id,
-      vars: toned(quiet ? "dim" : signal.colour),
-      "data-kind": alert.kind,
-      "data-severity": quiet ? "quiet" : alert.severity,
-      "data-selected": selected !== null && alert.sessions.includes(selected),
-    },
+    { vars: toned(colour), "data-kind": kind, "data-severity": facts.severity, "data-selected": facts.isSelected },
     h(
       "button.choose",
-      { onclick: () => act.choose(alert), title: alert.summary },
-      icon(quiet ? { ...signal, colour: "dim" } : signal),
-      h("span.word", {}, signal.word),
-      h("span.who.cut", {}, alert.sessions.map((id) => nameOf(world, id)).join(alert.subagent ? " › " : ", ")),
-      h("span.age.dim", {}, age(alert.since, now)),
+      { onclick: choose, title: facts.summary },
+      icon({ ...ALERTS[kind], colour }),
+      h("span.word", {}, ALERTS[kind].word),
+      h("span.who.cut", {}, facts.who),
+      h("span.age.dim", {}, facts.lasted),
     ),
-    h("span.where.cut.dim", {}, where),
-    h("span.wishes", {}, ...(over ? [h("span.dim", {}, "Over")] : wishes(alert, scene))),
+    h("span.where.cut.dim", {}, facts.where),
+    h("span.wishes", {}, ...(over ? [h("span.dim", {}, "Over")] : wishes(facts))),
   );
 }
 
-/**
- * @param {Alert} alert
- * @param {World} world
- */
-function detail({ kind, reason, files, worktree, sessions }, world) {
-  if (reason) return REASONS[reason] ?? reason;
-  if (files.length) return files.length === 1 ? within(files[0], worktree) : `${files.length} files`;
-  const count = findSession(world, sessions[0])?.context_tokens;
-  return count && (kind === "ContextRot" || kind === "HandoffDue") ? tokens(count) : "";
-}
-
-/**
- * @param {Alert} alert
- * @param {Scene} scene
- */
-function wishes(alert, { act, now }) {
+/** @param {Facts} facts */
+function wishes({ id, kind, summary, silence, left, act }) {
   /**
    * @param {string} word
-   * @param {Silence | null} silence
+   * @param {Silence | null} wanted
    * @param {string} title
    */
-  const wish = (word, silence, title) =>
+  const wish = (word, wanted, title) =>
     h(
       "button.quiet",
-      { key: word, title, "aria-label": `${word}: ${alert.summary}`, onclick: () => act.silence(alert, silence) },
+      { key: word, title, "aria-label": `${word}: ${summary}`, onclick: () => act.silence(id, wanted) },
       word,
     );
-  if (alert.silence) {
-    const left = alert.snoozed_until ? ` ${duration(Date.parse(alert.snoozed_until) - now)}` : "";
-    return [h("span.dim", {}, capitalised(alert.silence) + left), wish("Restore", null, "Show it again")];
+  if (silence) {
+    return [h("span.dim", {}, capitalised(silence), left && ` ${left}`), wish("Restore", null, "Show it again")];
   }
   return [
-    alert.kind === "TurnFinished" && wish("Seen", "seen", "Hide it until the next turn ends"),
+    kind === "TurnFinished" && wish("Seen", "seen", "Hide it until the next turn ends"),
     wish("Snooze", "snoozed", `Hide it for ${SNOOZE_MINUTES} minutes`),
     wish("Mute", "muted", "Hide it until you restore it"),
   ];

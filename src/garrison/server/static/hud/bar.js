@@ -1,54 +1,75 @@
-import { SHAPES } from "../art/shapes.js";
+import { SHAPES, WEATHER_ICONS } from "../art/shapes.js";
 import { WEATHERS, alertSignal } from "../core/signals.js";
-import { capitalised, counted } from "../core/words.js";
+import { streakWords } from "../core/standing.js";
+import { keyOf } from "../core/things.js";
+import { capitalised } from "../core/words.js";
 import { h } from "./dom.js";
 import { picture, toned } from "./marks.js";
 
 /** @import { Fog } from "../core/freshness.js" */
-/** @import { World } from "../core/world.js" */
+/** @import { Scene } from "./scene.js" */
 
 /**
- * @param {World | undefined} world
+ * @param {Scene | null} scene
  * @param {Fog | null} fog
  * @param {boolean} showRoster
- * @param {() => void} toggleRoster
  */
-export function bar(world, fog, showRoster, toggleRoster) {
+export function bar(scene, fog, showRoster) {
+  const toggle = { onclick: scene?.act.toggleRoster, "aria-pressed": showRoster, "aria-keyshortcuts": "R" };
   return [
-    h("h1.brand", {}, picture(SHAPES.keep, "text"), h("span", {}, "Garrison")),
-    world && headline(world, fog),
-    world && readings(world, fog),
-    world && h("button.quiet", { onclick: toggleRoster, "aria-pressed": showRoster }, "Roster"),
-    h("button.quiet.legend-button", { popovertarget: "legend" }, "Legend"),
+    h("h1.brand", {}, picture(SHAPES.keep, "paperShade"), h("span", {}, "Garrison")),
+    scene?.world.demo && h("p.demo", { title: "A made-up story. None of your own data is read or changed." }, "Demo"),
+    scene && headline(scene, fog),
+    scene && readings(scene, fog),
+    h(
+      "div.views",
+      {},
+      scene && h("button.plate", { ...toggle, title: "All that the map shows, as lists (R)" }, "Roster"),
+      h("button.plate", { popovertarget: "legend" }, "Legend"),
+    ),
   ];
 }
 
 /**
- * @param {World} world
+ * @param {Scene} scene
  * @param {Fog | null} fog
  */
-function headline(world, fog) {
+function headline({ world }, fog) {
   const worst = world.alerts.find((alert) => alert.severity !== "notice");
   const colour = worst ? alertSignal(worst).colour : "text";
-  return h("p.headline", { vars: toned(fog ? "dim" : colour) }, fog && "Last known: ", world.headline);
+  // The sentence leads with who needs you, and the rest of it is no trouble.
+  const [lead, ...rest] = world.headline.split(/(?=, )/);
+  return h(
+    "p.headline",
+    { vars: toned(fog ? "dim" : colour) },
+    fog && "Last known: ",
+    h("strong", {}, lead),
+    rest.join(""),
+  );
 }
 
 /**
- * @param {World} world
+ * @param {Scene} scene
  * @param {Fog | null} fog
  */
-function readings(world, fog) {
+function readings({ world, act }, fog) {
   const weather = fog ? "fog" : world.weather;
   const streak = world.handoff_streak;
   return h(
-    "p.readings",
+    "div.readings",
     {},
-    h("span.weather", { title: WEATHERS[weather] }, h("span.spoken", {}, "Weather: "), capitalised(weather)),
     h(
-      "span.streak",
-      { title: `${counted(streak, "clean handoff")} in a row` },
-      picture(SHAPES.book, streak ? "relay" : "face"),
-      `Handoff streak ${streak}`,
+      "span.weather",
+      { title: WEATHERS[weather] },
+      picture(WEATHER_ICONS[weather], "text"),
+      h("span.spoken", {}, "Weather: "),
+      capitalised(weather),
+    ),
+    h(
+      "button.streak",
+      { title: streakWords(world), onclick: () => act.visit(keyOf("gatehouse")) },
+      picture(SHAPES.book, streak ? "gold" : "face"),
+      `Streak ${streak}`,
     ),
     h("span.freshness", { vars: toned(fog ? "warning" : "fine") }, fog?.word ?? "Live"),
   );

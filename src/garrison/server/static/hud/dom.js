@@ -6,17 +6,19 @@ import { printable } from "../core/words.js";
 /**
  * @typedef {object} Options
  * @property {string} [key] Tells an element from its siblings across updates; by default its place does.
- * @property {() => void} [onclick]
+ * @property {(event: Event) => void} [onclick]
+ * @property {(event: Event) => void} [onsubmit]
  * @property {Record<string, string>} [vars] CSS custom properties.
  */
 /** @typedef {Options & Record<string, unknown>} Props The rest are attributes; null leaves one out. */
 /** @typedef {{tag: string, props: Props, children: Child[]}} View */
-/** @typedef {View | string | false | null | undefined} Child */
+/** @typedef {{key: string, facts: Record<string, unknown>, build: () => View}} Kept */
+/** @typedef {View | Kept | string | false | null | undefined} Child */
 
 const SVG_TAGS = new Set(["svg", "path"]);
 const READ_BY_PEOPLE = new Set(["title", "aria-label"]);
 
-/** @type {WeakMap<Node, {key: string, props: Props}>} */
+/** @type {WeakMap<Node, {key: string, view: View | string, facts?: Kept["facts"]}>} */
 const drawn = new WeakMap();
 
 /**
@@ -31,21 +33,74 @@ export function h(selector, props = {}, ...children) {
 }
 
 /**
+ * A row of a long list: it is built again only when one of its facts differs. `build` must use nothing else.
+ * @template {Record<string, unknown>} Facts
+ * @param {string} key
+ * @param {(facts: Facts) => View} build
+ * @param {Facts} facts
+ * @returns {Kept}
+ */
+export function kept(key, build, facts) {
+  return { key, facts, build: () => build(facts) };
+}
+
+/**
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function patch(parent, children) {
-  const unused = new Map([...parent.childNodes].map((node) => [drawn.get(node)?.key, node]));
-  const nodes = children.flatMap((child, place) => {
-    if (!child) return [];
-    const key = typeof child === "string" ? `#${place}` : `${child.tag}:${child.props.key ?? place}`;
-    const node = unused.get(key) ?? create(child);
+  /** @type {Map<string | undefined, ChildNode>} */
+  const unused = new Map();
+  /** @type {ChildNode[]} */
+  const nodes = [];
+  const taken = new Set();
+  for (let node = parent.firstChild; node; node = node.nextSibling) unused.set(drawn.get(node)?.key, node);
+  for (const [place, child] of children.entries()) {
+    if (!child) continue;
+    let key = keyOf(child, place);
+    // Keys come from outside, and a twin must not leave a node behind on every update.
+    if (taken.has(key)) key += `#${place}`;
+    taken.add(key);
+    nodes.push(draw(unused.get(key), child, key));
     unused.delete(key);
-    update(node, child, key);
-    return [node];
-  });
+  }
   for (const node of unused.values()) node.remove();
   arrange(parent, nodes);
+}
+
+/**
+ * @param {View | Kept | string} child
+ * @param {number} place
+ */
+function keyOf(child, place) {
+  if (typeof child === "string") return `#${place}`;
+  return "build" in child ? `kept:${child.key}` : `${child.tag}:${child.props.key ?? place}`;
+}
+
+/**
+ * @param {ChildNode | undefined} found
+ * @param {View | Kept | string} child
+ * @param {string} key
+ */
+function draw(found, child, key) {
+  const before = found && drawn.get(found);
+  const isKept = typeof child !== "string" && "build" in child;
+  if (found && (isKept ? isSame(child.facts, before?.facts) : child === before?.view)) return found;
+  const view = isKept ? child.build() : child;
+  const node = found ?? create(view);
+  if (typeof view === "string") node.textContent = printable(view);
+  else update(/** @type {HTMLElement} */ (node), view, typeof before?.view === "object" ? before.view.props : {});
+  drawn.set(node, { key, view, facts: isKept ? child.facts : undefined });
+  return node;
+}
+
+/**
+ * @param {Kept["facts"]} facts
+ * @param {Kept["facts"]} [before]
+ */
+function isSame(facts, before) {
+  for (const name in facts) if (facts[name] !== before?.[name]) return false;
+  return true;
 }
 
 /**
@@ -59,24 +114,14 @@ function create(view) {
 }
 
 /**
- * @param {ChildNode} node
- * @param {View | string} view
- * @param {string} key
+ * @param {HTMLElement} element
+ * @param {View} view
+ * @param {Props} before
  */
-function update(node, view, key) {
-  if (typeof view === "string") {
-    const text = printable(view);
-    if (node.textContent !== text) node.textContent = text;
-    drawn.set(node, { key, props: {} });
-    return;
-  }
-  const element = /** @type {HTMLElement} */ (node);
-  const before = drawn.get(node)?.props ?? {};
-  for (const name of Object.keys({ ...before, ...view.props })) {
-    if (view.props[name] !== before[name]) assign(element, name, view.props);
-  }
-  drawn.set(node, { key, props: view.props });
-  patch(element, view.children);
+function update(element, { props, children }, before) {
+  for (const name in props) if (props[name] !== before[name]) assign(element, name, props);
+  for (const name in before) if (!(name in props)) assign(element, name, props);
+  patch(element, children);
 }
 
 /**
@@ -87,7 +132,7 @@ function update(node, view, key) {
 function assign(element, name, props) {
   const value = props[name] ?? null;
   if (name === "key") return;
-  if (name === "onclick") element.onclick = props.onclick ?? null;
+  if (name === "onclick" || name === "onsubmit") element[name] = props[name] ?? null;
   else if (name === "vars")
     for (const [key, text] of Object.entries(props.vars ?? {})) element.style.setProperty(`--${key}`, text);
   else if (value === null) element.removeAttribute(name);

@@ -33,6 +33,53 @@ export function arrowKeys(list, selector) {
 }
 
 /**
+ * A key on its own, and not as part of what someone types.
+ * @param {KeyboardEvent} event
+ * @param {string} key In lower case.
+ */
+export function isShortcut(event, key) {
+  const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select");
+  const isPlain = !(event.ctrlKey || event.metaKey || event.altKey || event.repeat);
+  // Autofill sends key events that have no key.
+  return event.key?.toLowerCase() === key && isPlain && !isTyping;
+}
+
+/**
+ * @param {Element} panel
+ * @param {string} selector
+ */
+export function focusIn(panel, selector) {
+  const found = /** @type {HTMLElement | null} */ (panel.querySelector(selector));
+  found?.focus({ preventScroll: true });
+  return found;
+}
+
+/**
+ * Takes the keyboard into a panel, and afterwards back to where it came from.
+ * @param {HTMLElement} panel
+ */
+export function excursion(panel) {
+  /** @type {Element | null} */
+  let origin = null;
+  return {
+    /** Call it before the selection changes, which may remove the control in use. */
+    begin() {
+      if (!panel.contains(document.activeElement)) origin = document.activeElement;
+    },
+    /** @param {() => void} close */
+    end(close) {
+      const wasInside = panel.contains(document.activeElement);
+      close();
+      if (!wasInside || !(origin instanceof HTMLElement)) return;
+      // The session list is built afresh when it comes back, so a row is found again by its key.
+      const { key } = origin.dataset;
+      if (origin.isConnected) origin.focus({ preventScroll: true });
+      else if (key) focusIn(document.body, `[data-key="${CSS.escape(key)}"]`)?.scrollIntoView({ block: "nearest" });
+    },
+  };
+}
+
+/**
  * If `change` removes the focused control, the keyboard stays in its panel.
  * @param {() => void} change
  */

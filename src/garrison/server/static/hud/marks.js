@@ -7,7 +7,10 @@ import { h } from "./dom.js";
 /** @import { Colour } from "../art/palette.js" */
 /** @import { Sprite } from "../art/sprite.js" */
 /** @import { Signal } from "../core/signals.js" */
+/** @import { Outfit } from "../core/world.js" */
 /** @import { View } from "./dom.js" */
+
+const ALARMING = ["critical", "warning", "needs"];
 
 /** @type {WeakMap<Sprite, Map<Colour, View[]>>} */
 const traced = new WeakMap();
@@ -43,16 +46,18 @@ export function icon({ shape, colour }) {
 
 /** @param {Signal} signal */
 export function badge(signal) {
-  return h("span.badge", { vars: toned(signal.colour) }, icon(signal), signal.word);
+  const tag = ALARMING.includes(signal.colour) ? "span.badge" : "span.badge.calm";
+  return h(tag, { vars: toned(signal.colour) }, icon(signal), signal.word);
 }
 
 /**
  * @param {string} vendor
  * @param {boolean} isSubagent
+ * @param {Outfit | null} [outfit]
  */
-export function face(vendor, isSubagent) {
-  const { sprite, coat } = portrait(vendor, isSubagent);
-  return h("span.face", {}, picture(sprite, coat));
+export function face(vendor, isSubagent, outfit = null, zoom = 2) {
+  const { sprite, coat } = portrait(vendor, isSubagent, outfit);
+  return h("span.face", {}, picture(sprite, coat, zoom));
 }
 
 /**
@@ -62,4 +67,12 @@ export function face(vendor, isSubagent) {
 export function gauge(share, colour) {
   if (share === null) return h("span.gauge.hatched", { key: "hatched" });
   return h("span.gauge", {}, h("span.fill", { vars: { ...toned(colour), share: `${Math.min(1, share) * 100}%` } }));
+}
+
+/**
+ * A gauge without the notches of the context's stages.
+ * @param {number | null} share Null is unknown.
+ */
+export function progress(share) {
+  return h("span.progress", {}, gauge(share, "dim"));
 }

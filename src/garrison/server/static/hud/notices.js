@@ -1,4 +1,4 @@
-// What the page says when it has no sessions to show, or cannot vouch for those it has.
+// What the page says when it has no World to show, or cannot vouch for the one it has.
 
 import { SHAPES } from "../art/shapes.js";
 import { counted, vendorName } from "../core/words.js";
@@ -8,8 +8,6 @@ import { picture } from "./marks.js";
 /** @import { Fog } from "../core/freshness.js" */
 /** @import { Sensor } from "../core/world.js" */
 /** @import { Child } from "./dom.js" */
-
-const FOUND = { ok: "Nothing recent", absent: "Not there", degraded: "Degraded" };
 
 /** @param {Fog} fog */
 export function fogBanner({ word, age, advice }) {
@@ -30,33 +28,6 @@ export function sensorTrouble(sensors) {
     bad_lines > 0 &&
       h("p.damaged.dim", {}, `${vendorName(name)}: skipped ${counted(bad_lines, "damaged line")} in ${looked_in}`),
   ]);
-}
-
-/** @param {Sensor[]} sensors */
-export function nobodyHome(sensors) {
-  /** @param {Sensor} sensor */
-  const row = ({ name, looked_in, health }) =>
-    h(
-      "tr",
-      { "data-health": health },
-      h("th", { scope: "row" }, vendorName(name)),
-      h("td", {}, h("code", {}, looked_in)),
-      h("td", {}, FOUND[health]),
-    );
-  return gate(
-    "No agents running",
-    h("p.dim", {}, "Start one in any terminal, and it appears here."),
-    h("table.looked", {}, h("caption", {}, "Where Garrison looked"), h("tbody", {}, ...sensors.map(row))),
-    h(
-      "p.dim",
-      {},
-      "Agents kept elsewhere? Name their folders under ",
-      h("code", {}, "[homes]"),
-      " in ",
-      h("code", {}, "config.toml"),
-      ".",
-    ),
-  );
 }
 
 /** @param {boolean} hadToken */

@@ -1,27 +1,37 @@
 // What every view is given. Facts go down as fields; wishes come up through `act`.
 
-/** @import { Alert, Silence, World } from "../core/world.js" */
+/** @import { Census } from "../core/census.js" */
+/** @import { Silence, World } from "../core/world.js" */
 
 /**
  * @typedef {object} Scene
  * @property {World} world
+ * @property {Census} census
  * @property {number} now By the server's clock.
- * @property {(path: string) => string} place A worktree's short name.
- * @property {string | null} selected
+ * @property {boolean} foggy
+ * @property {string | null} selected A key: see core/things.js.
  * @property {Set<string>} unfolded
  * @property {boolean} showSilenced
- * @property {string | null} failure Why the last wish was not granted.
+ * @property {string | null} failure Why the last wish about an alert was not granted.
+ * @property {{refusal: string | null} | null} renaming Set while the selected session's name is being edited.
+ * @property {string | null} copied The command that has just gone to the clipboard.
  * @property {Actions} act
  */
 
 /**
  * @typedef {object} Actions
  * @property {(key: string | null) => void} select
+ * @property {(key: string) => void} choose Selects it, and brings it into view.
+ * @property {(key: string) => void} visit Chooses it, and takes the keyboard to its inspector.
  * @property {() => void} close
- * @property {(alert: Alert) => void} choose
- * @property {(alert: Alert, silence: Silence | null) => void} silence
+ * @property {(alert: string, silence: Silence | null) => void} silence
+ * @property {() => void} startRenaming
+ * @property {() => void} stopRenaming
+ * @property {(session: string, name: string | null) => void} rename
+ * @property {(command: string) => void} copy
  * @property {(root: string) => void} toggleFold
  * @property {() => void} toggleSilenced
+ * @property {() => void} toggleRoster
  * @property {() => void} dismissFailure
  */
 

@@ -72,12 +72,32 @@ function deliver(json, onWorld) {
  * @param {Silence | null} silence Null restores the alert.
  * @returns {Promise<string | null>} Why not, if it was not done.
  */
-export async function silenceAlert(token, id, silence) {
+export function silenceAlert(token, id, silence) {
+  return ask(token, `api/alerts/${encodeURIComponent(id)}`, { silence, minutes: SNOOZE_MINUTES });
+}
+
+/**
+ * @param {string | null} token
+ * @param {string} id
+ * @param {string | null} name Null brings back the generated name.
+ * @returns {Promise<string | null>} Why not, if it was not done.
+ */
+export function renameSession(token, id, name) {
+  return ask(token, `api/sessions/${encodeURIComponent(id)}/name`, { name });
+}
+
+/**
+ * @param {string | null} token
+ * @param {string} path
+ * @param {object} wish
+ * @returns {Promise<string | null>}
+ */
+async function ask(token, path, wish) {
   try {
-    const response = await fetch(`api/alerts/${encodeURIComponent(id)}`, {
+    const response = await fetch(path, {
       method: "POST",
       headers: { ...bearing(token), "Content-Type": "application/json" },
-      body: JSON.stringify({ silence, minutes: SNOOZE_MINUTES }),
+      body: JSON.stringify(wish),
       signal: AbortSignal.timeout(SILENCE_LIMIT_MS),
     });
     return response.ok ? null : (await response.json()).error;

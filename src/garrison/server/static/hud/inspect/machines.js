@@ -1,0 +1,148 @@
+// The bay, and the connectors and background processes that stand in it.
+
+import { CONSOLES, GENERATORS } from "../../art/machines.js";
+import { bayWords, connectorSignal, portsOf, processSignal } from "../../core/standing.js";
+import { keyOf } from "../../core/things.js";
+import { age, bytes, capitalised, dotted, vendorName } from "../../core/words.js";
+import { badge } from "../marks.js";
+import {
+  NOTHING,
+  aside,
+  chapter,
+  entries,
+  entry,
+  everyAlert,
+  fact,
+  lastRead,
+  likeness,
+  link,
+  note,
+  roomLink,
+  sessionEntries,
+  sessionLink,
+  troubles,
+} from "./parts.js";
+
+/** @import { BackgroundProcess, Connector } from "../../core/world.js" */
+/** @import { Scene } from "../scene.js" */
+/** @import { Sheet } from "./parts.js" */
+
+/** @type {Record<Connector["state"], string>} */
+const ADVICE = {
+  up: NOTHING,
+  degraded: "Check the server and its sign-in, before a session gives up on it.",
+  down: "Check its entry in the agent's MCP settings.",
+  unused: "Nothing to do. If no agent needs it any more, take it out of the MCP settings.",
+  unknown: "Nothing to do. Its state shows once a session calls it.",
+};
+
+/**
+ * @param {string} id
+ * @param {Scene} scene
+ * @returns {Sheet | undefined}
+ */
+export function connectorSheet(id, scene) {
+  const { world, now, census } = scene;
+  const connector = world.connectors.find((other) => other.id === id);
+  if (!connector) return undefined;
+  const { state, since, evidence, worktree, pid } = connector;
+  const users = connector.sessions.flatMap((user) => census.sessions.get(user) ?? []);
+  return {
+    portrait: likeness(CONSOLES[state]),
+    title: connector.name,
+    subtitle: dotted("MCP connector", vendorName(connector.vendor)),
+    state: [badge(connectorSignal(connector, world))],
+    evidence: [capitalised(evidence ?? "none yet"), note(`Unchanged for ${age(since, now)}`)],
+    facts: [
+      fact("Set up for", worktree ? roomLink(worktree, scene) : "Every project"),
+      fact("Process", pid === null ? "None seen" : `pid ${pid}`),
+      fact("Stands in", link(keyOf("bay"), "The bay", scene)),
+      chapter("Used by", sessionEntries(users, scene) || note("No session")),
+    ],
+    alerts: everyAlert(scene).filter(({ kind, subject }) => kind === "ConnectorDown" && subject === id),
+    advice: ADVICE[state],
+  };
+}
+
+/**
+ * @param {string} id
+ * @param {Scene} scene
+ * @returns {Sheet | undefined}
+ */
+export function processSheet(id, scene) {
+  const { world, now } = scene;
+  const process = world.processes.find((other) => other.id === id);
+  if (!process) return undefined;
+  const { orphaned_at: orphaned, session, vendor, worktree, cpu_percent: cpu, memory_bytes: memory } = process;
+  return {
+    portrait: likeness(orphaned ? GENERATORS.orphan : GENERATORS.owned),
+    title: process.program,
+    subtitle: dotted("Background process", `pid ${process.pid}`),
+    state: [badge(processSignal(process)), aside(age(orphaned ?? process.started_at, now))],
+    evidence: [
+      "The process table",
+      note(`Started ${age(process.started_at, now)} ago`),
+      orphaned && note(`Left alone ${age(orphaned, now)} ago`),
+    ],
+    facts: [
+      fact("Started by", session ? sessionLink(session, scene) : "Unknown", vendor && aside(vendorName(vendor))),
+      fact("Worktree", worktree ? roomLink(worktree, scene) : "Unknown"),
+      fact("CPU", cpu === null ? "Unknown" : `${Math.round(cpu)}% of a core`),
+      fact("Memory", memory === null ? "Unknown" : bytes(memory)),
+      fact("Listens on", capitalised(portsOf(process)) || "No port seen"),
+      fact("Stands in", link(keyOf("bay"), "The bay", scene)),
+    ],
+    alerts: everyAlert(scene).filter(({ kind, subject }) => kind === "OrphanProcess" && subject === id),
+    advice: orphaned ? `Look at it with \`ps -fp ${process.pid}\`.` : "Nothing to do. Its session is still running.",
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @returns {Sheet}
+ */
+export function baySheet(scene) {
+  const { connectors, processes, alerts } = scene.world;
+  const worst = alerts.find(({ subject }) => subject);
+  const failing = connectors.find(({ state }) => state === "degraded");
+  const isEmpty = connectors.length + processes.length === 0;
+  return {
+    portrait: likeness(CONSOLES[isEmpty ? "unused" : "up"]),
+    title: "The bay",
+    subtitle: "Comms and power",
+    state: [troubles(worst ? [worst] : []), bayWords(scene.world)],
+    evidence: [isEmpty ? "None has been reported" : "What each reports", lastRead(scene)],
+    facts: [
+      chapter("Connectors", connectorEntries(connectors, scene)),
+      chapter("Processes", processEntries(processes, scene)),
+    ],
+    alerts: everyAlert(scene).filter(({ subject }) => subject),
+    advice: failing ? `${failing.name} is degraded. ${ADVICE.degraded}` : NOTHING,
+  };
+}
+
+/**
+ * @param {Connector[]} connectors
+ * @param {Scene} scene
+ */
+export function connectorEntries(connectors, scene) {
+  return entries(
+    connectors.map((connector) => {
+      const name = link(keyOf("connector", connector.id), connector.name, scene);
+      return entry(connector.id, name, vendorName(connector.vendor), connectorSignal(connector, scene.world));
+    }),
+  );
+}
+
+/**
+ * @param {BackgroundProcess[]} processes
+ * @param {Scene} scene
+ */
+export function processEntries(processes, scene) {
+  return entries(
+    processes.map((process) => {
+      const name = link(keyOf("process", process.id), process.program, scene);
+      return entry(process.id, name, portsOf(process) || `pid ${process.pid}`, processSignal(process));
+    }),
+  );
+}
