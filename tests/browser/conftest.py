@@ -4,7 +4,9 @@ import re
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.staging import Stage
 from tests.support.browser import launch
+from tests.support.demo import DemoServer
 
 PATIENCE_MS = 15_000
 
@@ -49,3 +51,22 @@ def page(server, tab):
     tab.goto(server.link)
     expect(tab.locator(".freshness")).to_have_text("Live")
     return tab
+
+
+@pytest.fixture
+def demo():
+    """The demo's server, held at its busiest second."""
+    with DemoServer(20) as server:
+        yield server
+
+
+@pytest.fixture
+def demo_page(demo, tab):
+    tab.goto(demo.link)
+    expect(tab.locator(".freshness")).to_have_text("Live")
+    return tab
+
+
+@pytest.fixture
+def stage(server, tab):
+    return Stage(tab, server)

@@ -1,5 +1,7 @@
 """Sessions to put on the page, and where to find them there."""
 
+from playwright.sync_api import expect
+
 from tests.support.writers import Claude
 
 
@@ -30,6 +32,20 @@ def alert_words(page):
 
 def fact(page, term):
     return page.locator(f'#inspector dt:text-is("{term}") + dd')
+
+
+def open_roster(page):
+    page.get_by_role("button", name="Roster").click()
+    expect(page.locator(".roster")).to_be_visible()
+
+
+def inspect(page, key):
+    """Through the roster, which must be open. `key` may be only the start of one."""
+    page.locator(f'#roster [data-key^="{key}"]').first.click()
+
+
+def next_action(page):
+    return page.locator("#inspector footer li")
 
 
 def point_away(page):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.parts import alert_words, finished, name, point_away, row, working
+from tests.browser.parts import alert_words, fact, finished, name, point_away, working
 from tests.support.writers import SECRET, Claude, Codex
 
 pytestmark = pytest.mark.browser
@@ -76,6 +76,6 @@ def test_a_finished_turn_is_seen_by_its_button_or_by_choosing_it(page, server, h
 
     second = finished(Codex(home, repo))
     page.locator(".choose").click()
-    expect(row(page, second)).to_have_attribute("data-selected", "true")
+    expect(fact(page, "Details")).to_have_text(second.id)
     expect(page.get_by_role("button", name="2 silenced")).to_be_visible()
     assert [alert["silence"] for alert in server.state()["silenced_alerts"]] == ["seen", "seen"]

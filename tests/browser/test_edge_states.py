@@ -15,6 +15,8 @@ def test_with_no_agents_it_says_where_it_looked(page, server, home):
     expect(page.get_by_role("row", name="Claude Code")).to_contain_text(str(home / ".claude"))
     expect(page.locator(".looked tr")).to_have_count(len(server.state()["sensors"]))
     expect(page).to_have_title("No agents running · Garrison")
+    expect(page.locator("#card")).to_contain_text("garrison up --demo")
+    expect(page.locator(".demo")).to_have_count(0)
 
 
 def test_a_degraded_sensor_and_damaged_lines_show_while_the_rest_goes_on(page, home, repo):

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.parts import alert_words, fact, finished, name, row, working
+from tests.browser.parts import alert_words, fact, finished, name, open_roster, row, working
 from tests.support.running import git, new_repository
 from tests.support.writers import Claude, Codex
 
@@ -17,6 +17,7 @@ def test_choosing_an_alert_inspects_its_session(page, home, repo, spawn):
     session.call("shell", tokens=142_300)
     session.status(process.pid, "waiting", "permission prompt")
 
+    open_roster(page)
     page.locator(".choose").click()
     expect(row(page, session)).to_have_attribute("data-selected", "true")
     expect(row(page, session)).to_have_attribute("data-context-tokens", "142300")
@@ -24,10 +25,10 @@ def test_choosing_an_alert_inspects_its_session(page, home, repo, spawn):
     for term, text in {
         "State": "Waiting",
         "Evidence": "The CLI's own status",
-        "Context": "142,300 tokens · Loaded",
+        "Context": "142,300 tokens Loaded",
         "Model": session.model,
         "Worktree": f"{repo} main",
-        "Process": f"pid {process.pid}",
+        "Reach it": f"pid {process.pid}",
         "Lease": "shop",
     }.items():
         expect(fact(page, term)).to_contain_text(text)
@@ -49,10 +50,11 @@ def test_finished_subagents_fold_and_the_keyboard_reaches_the_rest(page, home, r
     expect(fold).to_be_visible()
     expect(page.locator(".subagent")).to_have_count(1)
 
+    parent_name = name(page, parent)
     row(page, parent).get_by_role("button").focus()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
-    expect(fact(page, "Parent")).to_have_text(name(page, parent))
+    expect(fact(page, "Parent")).to_have_text(parent_name)
     page.get_by_role("button", name="Close").press("Enter")
     expect(page.locator(".subagent .name")).to_be_focused()
 
@@ -63,6 +65,7 @@ def test_finished_subagents_fold_and_the_keyboard_reaches_the_rest(page, home, r
 def test_focus_and_selected_text_survive_a_reordering(page, home, repo):
     working(home, repo)
     last = finished(Codex(home, repo))
+    open_roster(page)
     expect(page.locator(".session").nth(1)).to_have_attribute("data-session", last.id)
     button = row(page, last).get_by_role("button")
     button.focus()
@@ -81,6 +84,7 @@ def test_names_like_html_stay_text(page, home):
     session = working(home, repo)
     session.edit(repo / "<img src=x>\u202eyp.exe")
 
+    open_roster(page)
     row(page, session).click()
     expect(row(page, session).locator(".place .cut")).to_have_text(["<u>shop", "<img/src=x/onerror=alert(1)>"])
     expect(fact(page, "Edited")).to_have_text(r"<img src=x>\u202eyp.exe")
@@ -92,6 +96,8 @@ def test_unknown_context_is_hatched_and_has_no_number(page, home, repo):
     session = Claude(home, repo)
     session.prompt()
     context = row(page, session).locator(".context")
+    expect(context).to_have_text("Context unknown ?")
+    open_roster(page)
     expect(context).to_have_text("Context unknown")
     expect(context.locator(".hatched")).to_be_visible()
     expect(context.locator(".fill")).to_have_count(0)
@@ -114,8 +120,10 @@ def test_a_phone_has_alerts_on_top_a_bottom_sheet_and_no_sideways_scroll(page, h
     for writer in (Claude, Codex):
         working(home, repo, writer=writer).edit(repo / ("file" * 40))
     expect(alert_words(page)).to_have_text(["Contested"])
-    alerts, roster = page.locator("#alerts").bounding_box(), page.locator(".roster").bounding_box()
-    assert alerts["y"] + alerts["height"] <= roster["y"]
+    alerts, stage = page.locator("#alerts").bounding_box(), page.locator("#map").bounding_box()
+    assert alerts["y"] + alerts["height"] <= stage["y"]
+    assert overflow() == 0
+    open_roster(page)
 
     page.locator(".choose").click()
     sheet = page.locator("#inspector").bounding_box()

@@ -30,3 +30,7 @@ test("the tab never repeats an old count", () => {
   assert.equal(tabTitle("open", world, null), "1 idle · Garrison");
   assert.equal(tabTitle("dropped", world, fogOver("dropped", frame, 5000)), "Disconnected · Garrison");
 });
+
+test("a demo says so in the tab, after the count", () => {
+  assert.equal(tabTitle("open", { ...world, demo: true }, null), "1 idle · Demo · Garrison");
+});

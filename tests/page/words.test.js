@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { duration, placeName, printable, tokens, within } from "../../src/garrison/server/static/core/words.js";
+import {
+  bytes,
+  duration,
+  placeName,
+  printable,
+  shellWord,
+  tokens,
+  within,
+} from "../../src/garrison/server/static/core/words.js";
 
 test("token counts never round up into the next stage", () => {
   assert.deepEqual([0, 999, 1000, 249_999, 1_000_000].map(tokens), ["0", "999", "1k", "249k", "1.0M"]);
@@ -35,4 +43,12 @@ test("worktrees of one name are told apart", () => {
     paths.map((path) => placeName(path, paths)),
     ["a/shop", "b/shop", "docs", "/shop", "/"],
   );
+});
+
+test("memory is in megabytes, then gigabytes", () => {
+  assert.deepEqual([0, 412 * 2 ** 20, 1.5 * 2 ** 30].map(bytes), ["0 MB", "412 MB", "1.5 GB"]);
+});
+
+test("outside text stays one word in a command", () => {
+  assert.deepEqual(["%3", "work:@1.%3", "it's; ls"].map(shellWord), ["%3", "work:@1.%3", String.raw`'it'\''s; ls'`]);
 });
