@@ -11,7 +11,10 @@ import { drawn, mirrored, outlined, remembered } from "./compose.js";
 export const rimmed = remembered((/** @type {Sprite} */ shape) => outlined(outlined(shape, "T")));
 
 /** The other half of a pulse. */
-export const aglow = remembered((/** @type {Sprite} */ shape) => outlined(outlined(rimmed(shape), "#"), "#"));
+export const aglow = remembered((/** @type {Sprite} */ shape) => outlined(rimmed(shape), "#"));
+
+/** A notice has no rim. */
+export const plain = remembered((/** @type {Sprite} */ shape) => outlined(shape));
 
 const EAST = outlined(drawn(4, 7, (x, y) => (x <= 3 - Math.abs(y - 3) ? "#" : ".")));
 const SOUTH = outlined(drawn(7, 4, (x, y) => (y <= 3 - Math.abs(x - 3) ? "#" : ".")));
@@ -19,36 +22,39 @@ const SOUTH = outlined(drawn(7, 4, (x, y) => (y <= 3 - Math.abs(x - 3) ? "#" : "
 /** @type {Record<Facing, Sprite>} */
 export const ARROWS = { east: EAST, west: mirrored(EAST), south: SOUTH, north: SOUTH.toReversed() };
 
-const SPARK_COUNT = 11;
-const SPARK_FRAMES = 6;
+const SPARK_COUNT = 9;
+const SPARK_FRAMES = 5;
 
 /** Each spark flies out from the middle of the bottom edge, and falls. */
 export const SPARKS = Array.from({ length: SPARK_FRAMES }, (_, frame) => {
   /** @type {Map<string, string>} */
   const lit = new Map();
   for (let spark = 0; spark < SPARK_COUNT; spark++) {
-    const angle = Math.PI * (0.04 + (0.92 * spark) / (SPARK_COUNT - 1));
-    const flight = ((frame + spark * 5) % SPARK_FRAMES) / SPARK_FRAMES;
-    for (let trail = 0; trail < 4; trail++) {
-      const reach = 4 + flight * 20 - trail;
-      const [x, y] = [24 + Math.cos(angle) * reach, 22 - Math.sin(angle) * reach + reach ** 2 / 90].map(Math.round);
-      for (const wide of trail < 2 ? [0, 1] : [0]) lit.set(`${x + wide},${y}`, trail === 0 && flight < 0.5 ? "T" : "#");
+    const angle = Math.PI * (0.14 + (0.72 * spark) / (SPARK_COUNT - 1));
+    const flight = ((frame + spark * 2) % SPARK_FRAMES) / SPARK_FRAMES;
+    for (let trail = 3; trail >= 0; trail--) {
+      const reach = 5 + flight * 22 - trail;
+      const [x, y] = [23 + Math.cos(angle) * reach, 25 - Math.sin(angle) * reach].map(Math.round);
+      lit.set(`${x},${y}`, trail === 0 ? "T" : "#").set(`${x + 1},${y}`, "#");
     }
   }
-  return drawn(48, 28, (x, y) => lit.get(`${x},${y}`) ?? ".");
+  return outlined(drawn(48, 26, (x, y) => lit.get(`${x},${y}`) ?? "."));
 });
 
 /**
- * Hazard stripes, with nothing inside them.
+ * What goes round a room in trouble: hazard stripes for a contest, and a plain line for anything else.
  * @param {number} width
  * @param {number} height
  */
-export function stripedFrame(width, height) {
-  return drawn(width, height, (x, y) => {
-    const inset = Math.min(x, y, width - 1 - x, height - 1 - y);
-    if (inset > 5) return ".";
-    return inset % 5 === 0 || (x + y) % 12 >= 8 ? "o" : "#";
-  });
+export function frames(width, height) {
+  /** @type {(weight: number, isLit: (along: number) => boolean) => Sprite} */
+  const frame = (weight, isLit) =>
+    drawn(width, height, (x, y) => {
+      const inset = Math.min(x, y, width - 1 - x, height - 1 - y);
+      if (inset > weight + 1) return ".";
+      return inset > 0 && inset <= weight && isLit(x + y) ? "#" : "o";
+    });
+  return { striped: frame(4, (along) => along % 12 < 8), plain: frame(2, () => true) };
 }
 
 export const SKY = 192;
@@ -73,6 +79,23 @@ function fall(count, length, slant, thickness = 1) {
 }
 
 /**
+ * A tile of long, low banks, which joins itself on every side.
+ * @param {number} seed
+ */
+function mist(seed) {
+  const banks = Array.from({ length: 7 }, (_, bank) => [0, 1, 2].map((axis) => chance(bank, axis, seed)));
+  /** @param {number} apart */
+  const wrapped = (apart) => Math.min(Math.abs(apart), SKY - Math.abs(apart));
+  return drawn(SKY, SKY, (x, y) => {
+    const thickness = banks.reduce((sum, [left, top, size]) => {
+      const reach = Math.hypot(wrapped(x - left * SKY) / (50 + 40 * size), wrapped(y - top * SKY) / (12 + 8 * size));
+      return sum + Math.max(0, 1 - reach);
+    }, 0);
+    return thickness > 0.3 ? "#" : ".";
+  });
+}
+
+/**
  * The veils of each weather, and how many art pixels each drifts a tick. Made when first seen.
  * @type {Record<Weather, () => {veil: Sprite, x: number, y: number}[]>}
  */
@@ -87,8 +110,5 @@ export const VEILS = {
     { veil: fall(90, 5, 0.5), x: -5, y: 10 },
     { veil: fall(40, 9, 0.5), x: -7, y: 14 },
   ],
-  fog: () => [
-    { veil: fall(34, 5, 0, 70), x: 0, y: 0 },
-    { veil: fall(21, 9, 0, 44), x: 0, y: 0 },
-  ],
+  fog: () => [1, 2].map((seed) => ({ veil: mist(seed), x: 0, y: 0 })),
 };

@@ -69,7 +69,7 @@ const TOWER = outlined(
   "O",
 );
 
-export const GATEHOUSE = stacked(
+const UNLIT = stacked(
   80,
   51,
   [box(78, 4, "_"), 2, 47],
@@ -77,8 +77,25 @@ export const GATEHOUSE = stacked(
   [ARCH, 28, 22],
   [TOWER, 0, 0],
   [TOWER, 57, 0],
-  [LANTERN, 23, 24],
-  [LANTERN, 52, 24],
+);
+
+const LANTERNS = [23, 52];
+/** @type {Record<string, string>} */
+const LAMPLIT = { F: "R", f: "r", z: "w" };
+
+export const GATEHOUSE = stacked(
+  80,
+  51,
+  [
+    drawn(80, 51, (x, y) => {
+      const isNear = LANTERNS.some((left) => Math.hypot(x - left - 2, y - 28) < 6.6);
+      return (isNear && LAMPLIT[UNLIT[y][x]]) || UNLIT[y][x];
+    }),
+    0,
+    0,
+  ],
+  [LANTERN, LANTERNS[0], 24],
+  [LANTERN, LANTERNS[1], 24],
 );
 
 const PLINTH = rows`

@@ -5,46 +5,44 @@ import { rows } from "./sprite.js";
 
 /** @import { Part } from "./compose.js" */
 
-const SCROLL = rows`
-  .Tpprppp.
-  pwpprpppq
-  .qqqrqqq.`;
+const SCROLL = outlined(
+  rows`
+    .TTpprppp.
+    pwqpprpppq
+    .qqqqrqqq.`,
+  "u",
+);
 
-const SCROLL_END = rows`
-  .ppp.
-  pTwpq
-  pwqwq
-  ppwqq
-  .qqq.`;
+const RACK = rows`
+  yWWWWWWWWw
+  .w......w.`;
 
-/** A stack that leans as it grows. */
+/** A stack on a rack, which leans as it grows. */
 export const scrolls = remembered((/** @type {number} */ count) => {
+  const leans = [2, 1, 2, 1, 0, 1].slice(0, count);
   /** @type {Part[]} */
-  const parts = Array.from({ length: count }, (_, index) => [
-    SCROLL,
-    [1, 0, 1, 0, 1, 2][index],
-    3 * (count - 1 - index),
-  ]);
-  return outlined(stacked(11, 3 * count, ...parts));
+  const parts = leans.map((lean, level) => [SCROLL, lean, 4 * (count - 1 - level)]);
+  return outlined(stacked(14, 4 * count + 2, [RACK, 3, 4 * count], ...parts));
 });
 
-/** Eight scrolls in a net. */
+/** Eight scrolls, roped round a heap of loose paper. */
 export const BOULDER = outlined(
   stacked(
-    22,
-    20,
-    [oval(22, 20, "w"), 0, 0],
-    [oval(20, 18, "W"), 0, 0],
+    26,
+    23,
+    [oval(26, 23, "w"), 0, 0],
+    [oval(24, 20, "q"), 0, 0],
     ...[
-      [5, 1],
-      [11, 1],
-      [2, 7],
-      [8, 7],
-      [14, 6],
-      [4, 13],
-      [10, 13],
-      [16, 12],
-    ].map(([x, y]) => /** @type {Part} */ ([SCROLL_END, x, y])),
+      [7, 0],
+      [1, 4],
+      [12, 5],
+      [0, 8],
+      [14, 9],
+      [2, 13],
+      [12, 13],
+      [7, 17],
+    ].map(([x, y]) => /** @type {Part} */ ([SCROLL, x, y])),
+    [drawn(26, 23, (x, y) => (Math.abs(x - 12 + (y - 11) / 4) < 1 ? "wu"[(x + y) % 2] : ".")), 0, 0],
   ),
 );
 

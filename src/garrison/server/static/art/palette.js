@@ -45,6 +45,8 @@ export const MATERIALS = {
   madder: "#774a4b",
   madderLight: "#8f5f58",
   woad: "#4b5d78",
+  plum: "#6a5470",
+  teal: "#47666a",
   plans: "#6fb4cc",
   leafDeep: "#2f3b2f",
   leafDark: "#3a4936",
@@ -72,10 +74,10 @@ export const GROUNDS = {
 // What each weather casts over the ground outside the walls, and what falls in it.
 export const SKIES = {
   clear: { tint: "#00000000", drop: "#00000000" },
-  snow: { tint: "#aebbd02b", drop: "#dfe5ee" },
-  rain: { tint: "#1c284247", drop: "#93a4bd99" },
-  thunderstorm: { tint: "#0e0d2485", drop: "#9aa3c7aa" },
-  fog: { tint: "#9aa0aa70", drop: "#b4b9c238" },
+  snow: { tint: "#b9c6e040", drop: "#dfe5ee" },
+  rain: { tint: "#22365238", drop: "#93a4bd88" },
+  thunderstorm: { tint: "#12142e5c", drop: "#9aa3c777" },
+  fog: { tint: "#9aa0aa70", drop: "#c2c6ce2e" },
 };
 
 export const COATS = {

@@ -81,21 +81,21 @@ const HATS = {
 };
 
 const HEAD = rows`
-  ..tthhhh..
-  .thhhhhhh.
-  thhhhhhhhh
-  hhhhhhhhhw
-  hhhhhhhhhw
-  hhhhhhhhhw
-  hhhhhhhhhw
-  .hhhhhhhw.
-  ..wwwwww..`;
+  ..hhwwww..
+  .hwwwwwww.
+  hwwwwwwwwu
+  wwwwwwwwwu
+  wwwwwwwwwu
+  twwwwwwwut
+  twwuwwuwut
+  .uuuuuuuu.
+  ..tssstt..`;
 
 const FACE = rows`
   tttttttt
   ssssssst
-  sossssot
-  sossssot
+  ssossoss
+  ssossoss
   ssssssst
   .sssstt.`;
 
@@ -103,7 +103,7 @@ const RESTING_FACE = rows`
   tttttttt
   ssssssst
   ssssssst
-  hhsssshh
+  soossoos
   ssssssst
   .sssstt.`;
 

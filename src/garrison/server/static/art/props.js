@@ -96,11 +96,11 @@ export const BANNER = rows`
   .#d..d#.`;
 
 /** In the colour of the repository. */
-export const RUG = drawn(40, 22, (x, y) => {
-  const inset = Math.min(x - 2, 37 - x, y, 21 - y);
+export const RUG = drawn(56, 19, (x, y) => {
+  const inset = Math.min(x - 2, 53 - x, y, 18 - y);
   if (inset < 0) return y % 2 ? "W" : ".";
-  if (inset === 2) return "l";
-  return inset < 1 || Math.abs(x - 19.5) + Math.abs(y - 10.5) * 2 === 9.5 ? "d" : "#";
+  if (inset === 2) return (x + y) % 4 < 2 ? "W" : "#";
+  return inset < 1 ? "d" : "#";
 });
 
 /** The flagstones that keep the anvil's sparks off the floor. */

@@ -69,6 +69,19 @@ export function wilds(x, y, height) {
 }
 
 /**
+ * The floor of the bay, raised a step above the grass.
+ * @param {number} x
+ * @param {number} y
+ * @param {Sides} joined
+ */
+export function platform(x, y, joined) {
+  const [across, down] = [x & 15, y & 15];
+  if ((!joined.west && across === 0) || (!joined.east && across === 15)) return CAP_EDGE;
+  if (!joined.south && down > 11) return [MASONRY.F, CAP_LIGHT, CAP_LIGHT, CAP_EDGE][down - 12];
+  return across % 10 === 2 && down % 10 === 2 ? MASONRY.F : PAVINGS.plate(x, y);
+}
+
+/**
  * A dark cap, and a lit face wherever the wall ends to the south.
  * @param {number} x
  * @param {number} y

@@ -38,6 +38,7 @@ export function mountMap(element, select) {
   });
   furnish();
   const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector("canvas"));
+  const controls = /** @type {HTMLElement} */ (element.querySelector(".controls"));
   const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })));
   const viewport = new Viewport(element, canvas);
   const sections = new Sections((land, column, row) => offscreen(paintSection(land, column, row)));
@@ -69,7 +70,7 @@ export function mountMap(element, select) {
       button("Reduce motion", "Reduce motion", () => motion.toggle(), { "aria-pressed": motion.isReduced }),
     ];
     const picture = h("canvas", { tabindex: 0, role: "application", "aria-label": ABOUT });
-    patch(element, [h("div.window", {}, picture, h("div.controls", {}, ...buttons))]);
+    patch(element, [h("div.window", {}, picture), h("div.controls", {}, ...buttons)]);
   }
 
   function restage(jump = false) {
@@ -104,6 +105,7 @@ export function mountMap(element, select) {
     lettering = drawFrame(pen, {
       ...{ layout, sections, tableau, walkers: crowd.walkers, targets: targets(), hovered },
       ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
+      controls: viewport.placeOf(controls),
       tick: isStill ? 0 : Math.floor(time / TICK_MS),
     });
     movedAt = crowd.isWalking || viewport.isGliding ? time : null;

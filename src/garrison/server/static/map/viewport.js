@@ -83,10 +83,20 @@ export class Viewport {
     if (this.#gliding) this.#glide(this.#gliding, elapsedMs);
     this.#camera = this.#fitting ? fit(colony, this.screen, this.#covered * ratio) : confined(this.#camera, colony);
     if (NARROW.matches) {
-      const scrolled = this.#canvas.getBoundingClientRect().top - this.#element.getBoundingClientRect().top;
-      const y = colony.y + ((scrolled - PADDING.top) * ratio + this.screen.height / 2) / narrowScale;
+      const top = this.placeOf(this.#element).y + PADDING.top * ratio;
+      const y = colony.y + (this.screen.height / 2 - top) / narrowScale;
       this.#camera = { x: this.#fitting ? colony.x + colony.width / 2 : this.#camera.x, y, scale: narrowScale };
     }
+  }
+
+  /**
+   * In the device pixels of the canvas.
+   * @param {Element} element
+   */
+  placeOf(element) {
+    const [own, canvas] = [element, this.#canvas].map((each) => each.getBoundingClientRect());
+    const { ratio } = this.screen;
+    return box((own.x - canvas.x) * ratio, (own.y - canvas.y) * ratio, own.width * ratio, own.height * ratio);
   }
 
   fit() {

@@ -12,6 +12,13 @@ import { STAGES } from "../../core/signals.js";
 
 const FADED = 0.55;
 const TETHER_GAP = 4;
+const STOOL_HEIGHT = 2;
+// Where a boulder has shed its pages.
+const LITTER = [
+  { x: -13, y: 8 },
+  { x: 16, y: 6 },
+  { x: 21, y: 0 },
+];
 
 /**
  * What lies on the floor under a figure.
@@ -36,14 +43,8 @@ export function drawUnderfoot(pen, { x, y, figure }, parent, mark) {
   }
   if (mark?.urgent) pen.stand(loads.HALO, x, y + 5, mark.colour);
   pen.stand(loads.PAWN_SHADOW, x, y + 2);
-  if (figure.burden?.stage === "rot") for (const [across, down] of LITTER) pen.stand(loads.PAGE, x + across, y + down);
+  if (figure.burden?.stage === "rot") for (const page of LITTER) pen.stand(loads.PAGE, x + page.x, y + page.y);
 }
-
-const LITTER = [
-  [-18, 3],
-  [-13, 9],
-  [15, 7],
-];
 
 /**
  * @param {Pen} pen
@@ -56,7 +57,8 @@ export function drawFigure(pen, walker, tick) {
   const isBusy = figure.working && !isWalking;
   // Not all in step.
   const beat = (tick >> 1) + figure.slot;
-  const y = walker.y - Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0);
+  const isSeated = figure.place === "seat" && !isWalking;
+  const y = walker.y - (isSeated ? STOOL_HEIGHT : Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0));
   const coat = coatOf(figure.vendor);
   if (!figure.burden) return pen.stand(METAL_WORKER[isBusy ? beat % 2 : 0], x, walker.y);
 
@@ -64,12 +66,12 @@ export function drawFigure(pen, walker, tick) {
   const behind = facing === "west" ? 1 : -1;
   if (isBurdenShown(walker)) drawBurden(pen, figure.burden, x, y, behind, tick);
   if (figure.outfit) pen.stand(subagent(figure.outfit, facing === "west"), x, y, coat);
-  else pen.stand(pawn(figure.vendor, facing, figure.place === "seat" && !isWalking), x, y, coat);
+  else pen.stand(pawn(figure.vendor, facing, isSeated), x, y, coat);
 
   if (figure.burden.stage === "handoff") pen.stand(loads.SWEAT, x - behind * 9, y - 16 + (beat % 3));
   if (figure.filing) pen.stand(loads.GILDED_BOOK, x + 8, y - (isWalking ? 5 : 17));
   else if (isBusy && figure.place === "anvil" && !figure.outfit && (facing === "east" || facing === "west")) {
-    pen.stand(loads.HAMMERS[facing][beat % 2], x - behind * 9, y - 7);
+    pen.stand(loads.HAMMERS[facing][beat % 2], x - behind * 9, y - 3 - 3 * (1 - (beat % 2)));
   }
   pen.context.globalAlpha = 1;
 }
@@ -108,8 +110,8 @@ function isBurdenShown({ figure: { parent, burden } }) {
  */
 function drawBurden(pen, { stage, scrolls }, x, y, side, tick) {
   if (stage === "unknown") return pen.stand(loads.SATCHEL, x + side * 8, y - 1);
-  if (stage !== "rot") return pen.stand(loads.scrolls(scrolls), x + side * 9, y - 2);
-  pen.stand(loads.BOULDER, x + side * 8, y - 9);
+  if (stage !== "rot") return pen.stand(loads.scrolls(scrolls), x + side * 8, y - 2);
+  pen.stand(loads.BOULDER, x + side * 7, y - 8);
   const fall = (tick + 4) % 10;
   pen.stand(loads.PAGE, x + side * (21 + (fall % 4 < 2 ? 0 : 2)), y - 16 + 2 * fall);
 }

@@ -1,6 +1,6 @@
 // What stands in the colony and either changes, or can have a pawn behind it.
 
-import { SPARKS, stripedFrame } from "../../art/effects.js";
+import { SPARKS, frames } from "../../art/effects.js";
 import { GATEHOUSE, MONUMENTS } from "../../art/gatehouse.js";
 import { CONSOLES, GENERATORS, SMOKE } from "../../art/machines.js";
 import { coatOf } from "../../art/pawns.js";
@@ -15,7 +15,7 @@ import { FOOTPRINTS, ROOM } from "../land/workshop.js";
 /** @import { Pen } from "./pen.js" */
 /** @typedef {{y: number, draw: () => void}} Upright It is drawn in the order of its foot. */
 
-const FRAME = stripedFrame(ROOM.width * TILE + 4, ROOM.height * TILE + 4);
+const FRAMES = frames(ROOM.width * TILE + 4, ROOM.height * TILE + 4);
 const SHELF_SPACE = 4;
 
 /**
@@ -35,13 +35,14 @@ export function footOf(room, station) {
  * @param {Workshop} workshop
  * @param {number} tick
  */
-export function drawWallside(pen, { box, books, running, contest }, tick) {
+export function drawWallside(pen, { box, books, running, contest, critical }, tick) {
   const [shelf, terminal] = [footOf(box, "bookshelf"), footOf(box, "terminal")];
   for (let book = 0; book < Math.min(books, SHELF_SPACE); book++) {
     pen.place(SHELVED_BOOK, shelf.x - 4 + 2 * book, shelf.y - 21);
   }
   if (running) pen.place(SCREEN[(tick >> 2) % 2], terminal.x - 7, terminal.y - 21);
-  if (contest) pen.place(FRAME, box.x - 2, box.y - 2, contest.colour);
+  if (contest) pen.place(FRAMES.striped, box.x - 2, box.y - 2, contest.colour);
+  else if (critical) pen.place(FRAMES.plain, box.x - 2, box.y - 2, "critical");
 }
 
 /**
@@ -67,7 +68,7 @@ export function furnitureOf(pen, { box, holder }) {
  */
 export function drawSparks(pen, { box, contest }, tick) {
   const { x, y } = footOf(box, "anvil");
-  if (contest) pen.stand(SPARKS[tick % SPARKS.length], x, y - 12, "critical");
+  if (contest) pen.stand(SPARKS[tick % SPARKS.length], x, y - 14, "critical");
 }
 
 /**

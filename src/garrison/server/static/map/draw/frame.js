@@ -7,7 +7,7 @@ import { badgesOf, signsOf } from "../view/signs.js";
 import { drawFigure, drawGauge, drawUnderfoot } from "./figures.js";
 import { drawMachine, drawSparks, drawWallside, footOf, furnitureOf, landmarksOf } from "./fixtures.js";
 import { drawBadge, drawLabels, measurer } from "./lettering.js";
-import { drawSky } from "./sky.js";
+import { drawTint, drawVeils } from "./sky.js";
 
 /** @import { Box, Point } from "../land/grid.js" */
 /** @import { Sections } from "../land/sections.js" */
@@ -26,6 +26,7 @@ import { drawSky } from "./sky.js";
  * @property {Map<string, Box>} targets
  * @property {string | null} hovered
  * @property {Screen} screen
+ * @property {Box} controls Where the buttons lie over the canvas.
  * @property {Box} view
  * @property {number} scale
  * @property {number} tick Counts the steps of every loop.
@@ -49,13 +50,17 @@ export function drawFrame(pen, frame) {
   context.fillStyle = GROUNDS.grass[0];
   context.fillRect(view.x, view.y, view.width + 1, view.height + 1);
   for (const { picture, x, y } of frame.sections.within(view)) context.drawImage(picture, x, y);
+  const sky = { weather: tableau.weather, land: layout.land, view };
+  // A storm darkens the ground, and not those who cross it.
+  if (sky.weather !== "fog") drawTint(context, sky);
   drawColony(pen, frame);
-  drawSky(context, { weather: tableau.weather, land: layout.land, view, tick: frame.reducedMotion ? null : tick });
+  if (sky.weather === "fog") drawTint(context, sky);
+  if (!frame.reducedMotion) drawVeils(context, sky, tick);
   const selected = targets.get(tableau.selected ?? "");
   if (selected) drawBrackets(pen, grown(selected, 2));
 
   const signs = signsOf(tableau, layout.plan, targets, { zoom: scale / screen.ratio, hovered: frame.hovered });
-  const lens = { view, scale, screen, measure: measurer(context, screen.ratio) };
+  const lens = { view, scale, screen, measure: measurer(context, screen.ratio), reserved: [frame.controls] };
   const { badges, labels } = arrange({ badges: badgesOf(tableau, targets), signs }, lens);
   drawLabels(pen, labels, screen.ratio);
   for (const badge of badges) drawBadge(pen, badge, tick);
@@ -102,15 +107,16 @@ function drawColony(pen, { layout, tableau, walkers, view, tick }) {
  * @param {number} tick
  */
 function drawRelay(pen, shelf, picker, tick) {
-  const [across, down] = [picker.x - shelf.x, picker.y - 26 - (shelf.y - 19)];
+  const start = { x: shelf.x, y: shelf.y - 12 };
+  const [across, down] = [picker.x - start.x, picker.y - 22 - start.y];
   const length = Math.hypot(across, down);
   // It bows upwards, and sideways if the picker is straight below.
-  const [sway, lift] = [Math.abs(across) < 24 ? 18 : 0, Math.min(40, 10 + length / 5)];
+  const [sway, lift] = [Math.abs(across) < 24 ? 18 : 0, Math.min(40, 2 + length / 5)];
   const count = Math.ceil((length + lift + sway) / RELAY_DOT_GAP);
   const points = Array.from({ length: count }, (_, dot) => {
     const share = (dot + (tick % 4) / 4) / count;
     const bow = 4 * share * (1 - share);
-    return { x: shelf.x + across * share + sway * bow, y: shelf.y - 19 + down * share - lift * bow };
+    return { x: start.x + across * share + sway * bow, y: start.y + down * share - lift * bow };
   });
   pen.dot(points, "ink", 4);
   pen.dot(points, "relay", 2);

@@ -1,6 +1,6 @@
 // Badges and labels, at the resolution of the screen.
 
-import { ARROWS, aglow, rimmed } from "../../art/effects.js";
+import { ARROWS, aglow, plain, rimmed } from "../../art/effects.js";
 import { PALETTE } from "../../art/palette.js";
 import { BADGE_SIZE } from "../view/labels.js";
 
@@ -65,7 +65,7 @@ export function drawLabels(pen, labels, ratio) {
  */
 export function drawBadge(pen, { box, mark, scale, pointing }, tick) {
   pen.aim({ x: -box.x / scale, y: -box.y / scale }, scale);
-  const shown = mark.pulses && tick % 8 >= 4 ? aglow(mark.shape) : rimmed(mark.shape);
+  const shown = (mark.pulses && tick % 8 >= 4 ? aglow : mark.urgent ? rimmed : plain)(mark.shape);
   pen.place(shown, (BADGE_SIZE - shown[0].length) >> 1, (BADGE_SIZE - shown.length) >> 1, mark.colour);
   if (pointing) pen.stand(ARROWS[pointing], ARROW_FEET[pointing][0], ARROW_FEET[pointing][1], mark.colour);
 }

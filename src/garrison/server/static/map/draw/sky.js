@@ -8,6 +8,7 @@ import { offscreen } from "./pen.js";
 
 /** @import { Weather } from "../../core/world.js" */
 /** @import { Box, Land } from "../land/grid.js" */
+/** @typedef {{weather: Weather, land: Land, view: Box}} Sky */
 
 /** @type {WeakMap<Land, Path2D>} */
 const roofs = new WeakMap();
@@ -16,22 +17,34 @@ const veils = new Map();
 
 /**
  * @param {CanvasRenderingContext2D} context
- * @param {{weather: Weather, land: Land, view: Box, tick: number | null}} sky With no tick, there is only a tint.
+ * @param {Sky} sky
  */
-export function drawSky(context, { weather, land, view, tick }) {
-  if (weather === "clear") return;
-  const open = new Path2D(weather === "fog" ? undefined : roofsOf(land));
-  open.rect(view.x, view.y, view.width, view.height);
-  context.fillStyle = SKIES[weather].tint;
-  context.fill(open, "evenodd");
-  if (tick === null) return;
-  for (const { pattern, x, y } of veilsOf(context, weather)) {
+export function drawTint(context, sky) {
+  if (sky.weather === "clear") return;
+  context.fillStyle = SKIES[sky.weather].tint;
+  context.fill(exposed(sky), "evenodd");
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Sky} sky
+ * @param {number} tick
+ */
+export function drawVeils(context, sky, tick) {
+  for (const { pattern, x, y } of veilsOf(context, sky.weather)) {
     // The veils repeat, so the drift can too, and stays small enough to be exact.
     const [across, down] = [x, y].map((speed) => Math.floor(speed * tick) % SKY);
     pattern.setTransform(new DOMMatrix([1, 0, 0, 1, across, down]));
     context.fillStyle = pattern;
-    context.fill(open, "evenodd");
+    context.fill(exposed(sky), "evenodd");
   }
+}
+
+/** @param {Sky} sky */
+function exposed({ weather, land, view }) {
+  const path = new Path2D(weather === "fog" ? undefined : roofsOf(land));
+  path.rect(view.x, view.y, view.width, view.height);
+  return path;
 }
 
 /** @param {Land} land */

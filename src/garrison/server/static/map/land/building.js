@@ -1,5 +1,6 @@
 // The steps that build.
 
+import { chance, pick } from "../../core/hash.js";
 import { FLOORS, Plot, Structure, Terrain, filled, grown, layer, moved } from "./grid.js";
 import { each } from "./ground.js";
 import { DOOR, FOOTPRINTS } from "./workshop.js";
@@ -11,7 +12,7 @@ export function prefabs(land, { rooms, bays, rampart, gatehouse }) {
   const stations = rooms.flatMap((room) => Object.values(FOOTPRINTS).map((footprint) => moved(footprint, room)));
   return {
     terrain: filled(land, "terrain", [
-      ...rooms.flatMap((room) => each([room], FLOORS[room.style % FLOORS.length])),
+      ...rooms.flatMap((room) => each([room], pick(FLOORS, chance(room.style, 3)))),
       ...each(bays, Terrain.plate),
     ]),
     structure: filled(land, "structure", [
@@ -20,7 +21,7 @@ export function prefabs(land, { rooms, bays, rampart, gatehouse }) {
         rooms.map((room) => grown(room, -1)),
         Structure.none,
       ),
-      ...each([...stations, gatehouse], Structure.furniture),
+      ...each([...stations, { ...gatehouse, y: gatehouse.y + 1, height: gatehouse.height - 1 }], Structure.furniture),
     ]),
   };
 }
@@ -46,5 +47,6 @@ export function doors(land, { rooms, gatehouse, entrance }) {
 
 /** @type {Step} */
 export function roofs(land) {
-  return { roof: layer(land, (x, y, at) => Number(land.plot[at] === Plot.room || land.plot[at] === Plot.bay)) };
+  const isBuilt = (/** @type {number} */ at) => land.plot[at] === Plot.room || land.plot[at] === Plot.bay;
+  return { roof: layer(land, (x, y, at) => Number(isBuilt(at) || land.structure[at] === Structure.wall)) };
 }

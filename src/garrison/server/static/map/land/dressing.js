@@ -1,7 +1,7 @@
 // The steps that add what nobody needs: props and lamplight.
 
 import { NATURE } from "../../art/nature.js";
-import { BANNER, DOORWAY, HEARTH, PIPE, SCONCE, WALL_SIDE, WELL } from "../../art/props.js";
+import { BANNER, DOORWAY, HEARTH, PIPE, RUG, SCONCE, WALL_SIDE, WELL } from "../../art/props.js";
 import { FURNITURE, STOOL } from "../../art/stations.js";
 import { chance, pick, swell } from "../../core/hash.js";
 import { Plot, Structure, Terrain, WATER_LEVEL, distanceTo, filled, layer, moved, numbered, tileOf } from "./grid.js";
@@ -26,8 +26,10 @@ const CATALOGUE = {
   bookshelf: prop(FURNITURE.bookshelf, 8, -2),
   terminal: prop(FURNITURE.terminal, 8, -2),
   hearth: prop(HEARTH, 8, 7),
-  stool: prop(STOOL, -6, -1),
-  otherStool: prop(STOOL, 4, -1),
+  rug: prop(RUG, 0, 15),
+  westStool: prop(STOOL, -2, -1),
+  stool: prop(STOOL, 0, -1),
+  eastStool: prop(STOOL, 2, -1),
   sconce: prop(SCONCE, 0, -2),
   banner: prop(BANNER, 0, -1),
   doorway: prop(DOORWAY),
@@ -103,7 +105,7 @@ function growth({ terrain, plot, structure, elevation }, { seed, colony, entranc
   if (roll > 0.87) return kind < 0.7 ? Prop.bush : Prop.rock;
   // A crown is drawn two tiles north of its trunk, and must not hide a wall.
   const away = Math.min(distanceTo(colony, x, y), distanceTo(colony, x, y - 2));
-  const thickness = Math.min(1, (away - 1) / 3) * (swell(x / 6, y / 6, seed + 4) - 0.22);
+  const thickness = Math.min(1, (away - 1) / 2) * (1.3 * swell(x / 6, y / 6, seed + 4) - 0.15);
   if (away < 2 || (x + y) % 2 || roll > thickness) return Prop.none;
   return swell(x / 11, y / 11, seed + 5) > 0.55 ? Prop.pine : pick([Prop.oak, Prop.elm], kind);
 }
@@ -117,8 +119,8 @@ function fittingsOf(room) {
   const fittings = [
     ...AGAINST_THE_WALL.flatMap((station) => each([cornerOf(FOOTPRINTS[station])], Prop[station])),
     [cornerOf(FOOTPRINTS.anvil), Prop.hearth],
-    [tileOf(SPOTS.seat[0]), Prop.stool],
-    [tileOf(SPOTS.seat[1]), Prop.otherStool],
+    [{ x: 3, y: 5 }, Prop.rug],
+    ...[Prop.stool, Prop.westStool, Prop.eastStool].flatMap((stool, seat) => each([tileOf(SPOTS.seat[seat])], stool)),
     ...each(SCONCES, Prop.sconce),
     ...each(BANNERS, Prop.banner),
     [DOOR, Prop.doorway],

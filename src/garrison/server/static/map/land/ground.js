@@ -6,18 +6,15 @@ import { Plot, Terrain, WATER_LEVEL, around, box, distanceTo, filled, grown, lay
 /** @import { Step } from "./generate.js" */
 /** @import { Box } from "./grid.js" */
 
-const DRY_BANK = WATER_LEVEL + 44;
-const BANK_SLOPE = 22;
-
 /** @type {Step} */
 export function elevation(land, { seed, colony, entrance, extent }) {
   const road = box(entrance.x, entrance.y, 1, extent.height);
   return {
     elevation: layer(land, (x, y) => {
       const natural = 255 * (0.7 * swell(x / 9, y / 7, seed) + 0.3 * swell(x / 3, y / 3, seed + 1));
-      // No pond reaches a wall or the road.
-      const away = Math.min(distanceTo(colony, x, y) - 1, distanceTo(road, x, y));
-      return Math.max(natural, DRY_BANK - BANK_SLOPE * Math.max(0, away));
+      // The ground rises towards the walls and the road, so that no pond reaches them.
+      const away = Math.min(distanceTo(colony, x, y), distanceTo(road, x, y));
+      return Math.min(255, natural + WATER_LEVEL * Math.max(0, 1.4 - away / 5));
     }),
   };
 }

@@ -3,7 +3,7 @@
 import { MATERIALS, SURFACES } from "../../art/palette.js";
 import { baked, blend, pixel, stamp } from "../../art/pixels.js";
 import { SHADOW } from "../../art/sprite.js";
-import { PAVINGS, wall, wilds } from "../../art/surfaces.js";
+import { PAVINGS, platform, wall, wilds } from "../../art/surfaces.js";
 import { chance, pick } from "../../core/hash.js";
 import { PROPS } from "./dressing.js";
 import { Plot, Structure, TERRAINS, TILE, Terrain, WATER_LEVEL } from "./grid.js";
@@ -20,15 +20,15 @@ export const REACH = 2;
 const SIZE = SECTION * TILE;
 const [SHADE, DARK, GLOW] = [SHADOW, SURFACES.ink, MATERIALS.flame].map(pixel);
 /** @type {Colour[]} */
-const HERALDRY = ["madder", "woad", "leaf", "goldDark", "hair"];
+const HERALDRY = ["madder", "woad", "leaf", "plum", "teal"];
 // From the dimmest band to the brightest. Bands, since a gradient would not be pixel art.
 const LIGHTS = [
   [DARK, 34],
   [DARK, 22],
   [DARK, 11],
   [DARK, 0],
-  [GLOW, 9],
-  [GLOW, 18],
+  [GLOW, 11],
+  [GLOW, 24],
 ];
 
 /**
@@ -90,6 +90,10 @@ function surfaceOf(land, x, y) {
   const wild = (px, py) => wilds(px, py, height(px, py) - WATER_LEVEL);
   const name = TERRAINS[land.terrain[at]];
   if (name === "grass" || name === "water") return wild;
+  if (name === "plate") {
+    const joined = sides((next) => land.plot[next] === Plot.bay);
+    return (px, py) => platform(px, py, joined);
+  }
   if (land.roof[at]) return PAVINGS[name];
 
   const grassy = sides((next) => land.terrain[next] === Terrain.grass && land.structure[next] === Structure.none);

@@ -39,12 +39,27 @@ const spot = (facing, x, y) => ({ x, y, facing });
  * @type {Record<Place, Spot[]>}
  */
 export const SPOTS = {
-  bench: [spot("north", 27, 44), spot("north", 49, 42), spot("north", 39, 58)],
-  bookshelf: [spot("north", 74, 42), spot("north", 92, 43)],
-  terminal: [spot("north", 130, 44), spot("north", 110, 42), spot("north", 118, 60)],
-  easel: [spot("west", 41, 82), spot("north", 26, 94)],
-  anvil: [spot("east", 61, 77), spot("west", 100, 77), spot("north", 71, 92), spot("north", 91, 92)],
-  lectern: [spot("south", 120, 95), spot("south", 103, 106), spot("south", 136, 90)],
-  seat: [spot("south", 66, 107), spot("south", 44, 107), spot("south", 55, 94), spot("south", 113, 74)],
-  floor: [spot("south", 131, 76), spot("south", 88, 106)],
+  bench: [spot("north", 32, 44), spot("north", 53, 42), spot("north", 44, 60)],
+  bookshelf: [spot("north", 73, 42), spot("north", 91, 42)],
+  terminal: [spot("north", 132, 44), spot("north", 111, 42), spot("north", 116, 60)],
+  easel: [spot("west", 41, 82), spot("north", 25, 92)],
+  anvil: [spot("east", 61, 77), spot("west", 100, 77), spot("north", 84, 94)],
+  lectern: [spot("south", 120, 95), spot("south", 101, 107)],
+  seat: [spot("south", 56, 107), spot("south", 38, 107), spot("south", 74, 107)],
+  floor: [spot("south", 133, 76), spot("south", 116, 74)],
+};
+
+/**
+ * Where those with no spot are counted, in art pixels.
+ * @type {Record<Place, Point>}
+ */
+export const TALLIES = {
+  bench: { x: 32, y: 15 },
+  bookshelf: { x: 80, y: 17 },
+  terminal: { x: 121, y: 15 },
+  easel: { x: 24, y: 66 },
+  anvil: { x: 80, y: 67 },
+  lectern: { x: 138, y: 102 },
+  seat: { x: 22, y: 102 },
+  floor: { x: 149, y: 68 },
 };

@@ -4,7 +4,7 @@ import { isFiling, postOf } from "../../core/posts.js";
 import { NOWHERE } from "../../core/rooms.js";
 import { keyOf } from "../../core/things.js";
 import { inPixels, moved } from "../land/grid.js";
-import { SPOTS } from "../land/workshop.js";
+import { SPOTS, TALLIES } from "../land/workshop.js";
 import { burdenOf } from "./burdens.js";
 
 /** @import { Batch, Outfit, Session, World } from "../../core/world.js" */
@@ -30,7 +30,7 @@ import { burdenOf } from "./burdens.js";
  * @property {boolean} [faded] It has ended, or nothing is known of it.
  */
 /** @typedef {Role & {slot: number, spot: Spot}} Figure */
-/** @typedef {Point & {worktree: string, place: Place, count: number}} Overflow Those with no spot. */
+/** @typedef {Point & {worktree: string, keys: string[]}} Overflow Those with no spot. */
 
 /**
  * @param {World} world
@@ -70,8 +70,8 @@ export function cast(world, plan, wanted, before = []) {
         const slot = heldBy(role) >= 0 ? heldBy(role) : /** @type {number} */ (free.shift());
         figures.push({ ...role, slot, spot: spots[slot] });
       }
-      const count = queue.length - admitted.length;
-      if (count) overflows.push({ ...spots[spots.length - 1], worktree: room.worktree, place, count });
+      const keys = queue.slice(spots.length).map(({ key }) => key);
+      if (keys.length) overflows.push({ ...moved(TALLIES[place], inPixels(room)), worktree: room.worktree, keys });
     }
   }
   return { figures, overflows };

@@ -1,6 +1,7 @@
 // All that the map shows of one World, as plain data. Two that are equal need only one drawing.
 
 import { keyOf } from "../../core/things.js";
+import { findSession } from "../../core/world.js";
 import { TILE, inPixels } from "../land/grid.js";
 import { cast } from "./cast.js";
 import { marksOf } from "./marks.js";
@@ -19,6 +20,7 @@ import { marksOf } from "./marks.js";
  * @property {string | null} branch
  * @property {boolean} vacant
  * @property {Mark | null} contest
+ * @property {boolean} critical Someone in it has a critical alert.
  * @property {string | null} holder The vendor of the session whose lease holds the anvil.
  * @property {boolean} running Its terminal is in use.
  * @property {number} books Clean handoffs.
@@ -56,7 +58,10 @@ export const DESERTED = {
  */
 export function stage({ world, now, selected }, { rooms, plan }, before = DESERTED) {
   const marks = marksOf(world, now);
-  const rivals = world.alerts.flatMap(({ kind, sessions }) => (kind === "WorktreeContested" ? sessions : []));
+  const hasEnded = (/** @type {string} */ id) => findSession(world, id)?.activity === "ended";
+  const rivals = world.alerts
+    .flatMap(({ kind, sessions }) => (kind === "WorktreeContested" ? sessions : []))
+    .sort((a, b) => Number(hasEnded(a)) - Number(hasEnded(b)));
   const wanted = [...(selected ? [selected] : []), ...rivals.map((id) => keyOf("session", id)), ...marks.keys()];
   const { figures, overflows } = cast(world, plan, wanted, before.figures);
   const vendors = new Map(world.sessions.map(({ id, vendor }) => [id, vendor]));
@@ -69,6 +74,7 @@ export function stage({ world, now, selected }, { rooms, plan }, before = DESERT
       branch: rooms.get(worktree)?.branch ?? null,
       vacant: inside.length === 0,
       contest: marks.get(keyOf("anvil", worktree)) ?? null,
+      critical: inside.some(({ key }) => marks.get(key)?.colour === "critical"),
       holder: lease ? (vendors.get(lease.session) ?? "other") : null,
       running: inside.some(({ place, working }) => place === "terminal" && working),
       books: world.handoffs.filter((handoff) => handoff.clean && handoff.worktree === worktree).length,

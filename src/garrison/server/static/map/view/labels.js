@@ -1,7 +1,7 @@
 // Put badges and words on the screen, in device pixels, so that none overlaps another. Badges go first and are
 // never hidden. Words follow by rank: a loser shifts once, and then hides.
 
-import { box, grown, overlap } from "../land/grid.js";
+import { box, grown, moved, overlap } from "../land/grid.js";
 import { clamp, scaleFor } from "./camera.js";
 import { Rank } from "./signs.js";
 
@@ -20,27 +20,27 @@ export const BADGE_SIZE = 15;
 // In CSS pixels.
 const PLATE = { height: 17, padding: 4, space: 5 };
 const ARROW_ROOM = 6;
-const SHORTEST_RUN = 7;
+const SHORTEST_RUN = 6;
+const GRAPHEMES = new Intl.Segmenter();
 
 /**
  * @param {{badges: Badge[], signs: Sign[]}} wishes
- * @param {{view: Box, scale: number, screen: Screen, measure: Measure}} lens
+ * @param {{view: Box, scale: number, screen: Screen, measure: Measure, reserved: Box[]}} lens
  * @returns {{badges: PlacedBadge[], labels: Label[]}}
  */
-export function arrange(wishes, { view, scale, screen, measure }) {
+export function arrange(wishes, { view, scale, screen, measure, reserved }) {
   const [height, padding, space] = [PLATE.height, PLATE.padding, PLATE.space].map((css) =>
     Math.round(css * screen.ratio),
   );
   const whole = box(0, 0, screen.width, screen.height);
-  /** @type {Box[]} */
-  const taken = [];
+  const taken = [...reserved];
   /** @param {Box} area */
   const isFree = (area) => !taken.some((other) => overlap(area, other));
   /** @param {{x: number, y: number}} point */
   const onScreen = ({ x, y }) => box(Math.round((x - view.x) * scale), Math.round((y - view.y) * scale), 1, 1);
 
   const badgeScale = Math.max(scale, scaleFor(2, screen.ratio));
-  const badges = wishes.badges.flatMap(({ key, mark, ...point }) => {
+  const badges = wishes.badges.flatMap(({ key, mark, wordFirst, ...point }) => {
     const foot = onScreen(point);
     const isInView = overlap(foot, whole);
     if (!isInView && !mark.urgent) return [];
@@ -50,12 +50,14 @@ export function arrange(wishes, { view, scale, screen, measure }) {
     const wanted = inside(box(foot.x - (BADGE_SIZE >> 1) * own, foot.y - size, size, size), bounds);
     const pointing = isInView ? null : sideOf(foot, whole);
     const [across, down] = pointing === "north" || pointing === "south" ? [size, 0] : [0, size];
-    const others = [0, -1, 1, -2, 2].map((step) => box(wanted.x + step * across, wanted.y + step * down, size, size));
+    const others = [0, -1, 1, -2, 2, -3, 3, -4, 4].map((step) =>
+      box(wanted.x + step * across, wanted.y + step * down, size, size),
+    );
     // An arrow with no room is left to the worse ones beside it.
     const area = others.map((other) => inside(other, bounds)).find(isFree) ?? (isInView ? wanted : null);
     if (!area) return [];
     taken.push(area);
-    return [{ key, box: area, mark, scale: own, pointing }];
+    return [{ key, box: area, mark, scale: own, pointing, wordFirst }];
   });
 
   /**
@@ -74,19 +76,28 @@ export function arrange(wishes, { view, scale, screen, measure }) {
 
   const words = badges
     .filter(({ pointing }) => !pointing)
-    .map(({ key, mark, box: badge }) => {
+    .map(({ key, mark, wordFirst, box: badge }) => {
       const { runs, width } = set([{ text: mark.word, colour: mark.colour, bold: mark.urgent }], screen.width);
       const y = badge.y + ((badge.height - height) >> 1);
       const options = [box(badge.x + badge.width, y, width, height), box(badge.x - width, y, width, height)];
-      return { key, rank: mark.urgent ? Rank.alerted : Rank.rest, runs, options };
+      return {
+        key,
+        rank: mark.urgent ? Rank.alerted : Rank.rest,
+        runs,
+        options: wordFirst ? options.reverse() : options,
+      };
     });
-  const signs = wishes.signs.flatMap(({ key, rank, side, ...sign }) => {
+  const signs = wishes.signs.flatMap(({ key, rank, side, walls, ...sign }) => {
     const at = onScreen(sign);
     if (!overlap(at, whole)) return [];
     const { runs, width } = set(sign.runs, Math.min(screen.width, (sign.width ?? Infinity) * scale));
     const y = at.y - { above: height, on: height >> 1, below: 0 }[side];
-    const shift = side === "below" ? height + 1 : -height - 1;
-    return { key, rank, runs, options: [y, y + shift].map((top) => box(at.x - (width >> 1), top, width, height)) };
+    const own = box(at.x - (width >> 1), y, width, height);
+    const line = side === "below" ? height + 1 : -height - 1;
+    if (!walls) return { key, rank, runs, options: [own, { ...own, y: y + line }] };
+    const [across, down] = [Math.max(0, (walls.width * scale - width) >> 1), (walls.height - 6) * scale];
+    const ends = [0, down].flatMap((dy) => [across, -across].map((dx) => moved(own, { x: dx, y: dy })));
+    return { key, rank, runs, options: [own, ...ends] };
   });
   const labels = [...words, ...signs]
     .sort((a, b) => a.rank - b.rank)
@@ -99,7 +110,7 @@ export function arrange(wishes, { view, scale, screen, measure }) {
 }
 
 /**
- * Cut the widest run in its middle until all fit; and when none can lose more, leave the last one out.
+ * Cut the last run in its middle until all fit. If too little of it would be left, it goes, unless it is alone.
  * @param {Run[]} runs
  * @param {number} most
  * @param {number} space
@@ -107,17 +118,20 @@ export function arrange(wishes, { view, scale, screen, measure }) {
  * @returns {Run[]}
  */
 export function shortened(runs, most, space, measure) {
-  const widths = runs.map(measure);
-  const excess = widths.reduce((sum, width) => sum + width + space, -space) - most;
-  if (excess <= 0) return runs;
-  const widest = widths.indexOf(Math.max(...widths));
-  const letters = [...runs[widest].text];
-  if (letters.length <= SHORTEST_RUN)
-    return runs.length > 1 ? shortened(runs.slice(0, -1), most, space, measure) : runs;
-  const spare = Math.ceil((letters.length * excess) / widths[widest] / runs.length);
-  const kept = Math.max(SHORTEST_RUN - 1, letters.length - 1 - spare);
-  const text = [...letters.slice(0, Math.ceil(kept / 2)), "…", ...letters.slice(-Math.floor(kept / 2))].join("");
-  return shortened(runs.with(widest, { ...runs[widest], text }), most, space, measure);
+  const [others, last] = [runs.slice(0, -1), runs[runs.length - 1]];
+  const room = others.reduce((left, run) => left - measure(run) - space, most);
+  if (measure(last) <= room) return runs;
+  const letters = Array.from(GRAPHEMES.segment(last.text), ({ segment }) => segment);
+  const fewest = others.length ? SHORTEST_RUN : 2;
+  for (
+    let kept = Math.min(letters.length - 1, Math.ceil((letters.length * room) / measure(last)));
+    kept >= fewest;
+    kept--
+  ) {
+    const text = [...letters.slice(0, Math.ceil(kept / 2)), "…", ...letters.slice(-Math.floor(kept / 2))].join("");
+    if (measure({ ...last, text }) <= room) return [...others, { ...last, text }];
+  }
+  return others.length ? shortened(others, most, space, measure) : [{ ...last, text: "…" }];
 }
 
 /**

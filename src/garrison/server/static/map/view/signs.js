@@ -15,7 +15,7 @@ import { TILE, inPixels } from "../land/grid.js";
 /** @import { Tableau } from "../life/tableau.js" */
 
 /** @typedef {{text: string, colour: Colour, bold?: boolean}} Run */
-/** @typedef {Point & {key: string, mark: Mark}} Badge It stands on this art pixel. */
+/** @typedef {Point & {key: string, mark: Mark, wordFirst: boolean}} Badge It stands on this art pixel. */
 /**
  * @typedef {object} Sign
  * @property {string} key
@@ -24,6 +24,7 @@ import { TILE, inPixels } from "../land/grid.js";
  * @property {number} y
  * @property {"above" | "on" | "below"} side Of `y`.
  * @property {Run[]} runs
+ * @property {Box} [walls] It shifts to the first clear end of these, and not by one line.
  * @property {number} [width] The most that it may take, in art pixels.
  */
 
@@ -39,13 +40,16 @@ const NAME_DROP = { usual: 5, subagent: 1, lectern: 15 };
  * @param {Map<string, Box>} targets
  * @returns {Badge[]}
  */
-export function badgesOf({ marks, figures }, targets) {
+export function badgesOf({ marks, figures, workshops }, targets) {
   return Object.entries(marks).flatMap(([key, mark]) => {
     const target = targets.get(key);
     if (!target) return [];
-    const isUnderBoulder = figures.some((figure) => figure.key === key && figure.burden?.stage === "rot");
-    const lift = key.startsWith(keyOf("anvil")) ? 4 : isUnderBoulder ? 9 : 0;
-    return [{ key, mark, x: target.x + target.width / 2, y: target.y - lift }];
+    const figure = figures.find((each) => each.key === key);
+    const lift = key.startsWith(keyOf("anvil")) ? 15 : figure?.burden?.stage === "rot" ? 8 : 0;
+    const room = workshops.find(({ worktree }) => worktree === figure?.worktree)?.box;
+    // The word goes towards the middle of the room, and not over the one next door.
+    const wordFirst = Boolean(room && target.x > room.x + room.width * 0.66);
+    return [{ key, mark, wordFirst, x: target.x + target.width / 2, y: target.y - lift }];
   });
 }
 
@@ -81,7 +85,16 @@ export function signsOf(tableau, plan, targets, { zoom, hovered }) {
     const key = keyOf("room", worktree);
     const runs = [run(name, vacant ? "dim" : "text", true), ...(branch ? [run(branch, "dim")] : [])];
     const rank = key === selected ? Rank.selected : Rank.room;
-    signs.push({ key, rank, x: box.x + box.width / 2, y: box.y + 1, side: "on", runs, width: box.width - 4 });
+    signs.push({
+      key,
+      rank,
+      x: box.x + box.width / 2,
+      y: box.y + 1,
+      side: "on",
+      runs,
+      width: box.width - 4,
+      walls: box,
+    });
   }
   for (const figure of figures) {
     const { key, parent, place, worktree, slot, burden } = figure;
@@ -97,9 +110,10 @@ export function signsOf(tableau, plan, targets, { zoom, hovered }) {
   }
   const pitch = plan.sockets.length > 1 ? Math.abs(plan.sockets[1].x - plan.sockets[0].x) : 4;
   for (const { key, name } of machines) under(key, Rank.rest, [run(name, "text")], { width: pitch * TILE - 1 });
-  for (const { x, y, worktree, count } of overflows) {
-    const key = keyOf("room", worktree);
-    signs.push({ key, rank: Rank.room, x: x + 14, y: y - 10, side: "on", runs: [run(`+${count}`, "text", true)] });
+  for (const { x, y, worktree, keys } of overflows) {
+    const worst = keys.map((key) => marks[key]).find((mark) => mark?.urgent);
+    const runs = [run(`+${keys.length}`, worst?.colour ?? "text", true)];
+    signs.push({ key: keyOf("room", worktree), rank: Rank.selected, x, y, side: "on", runs });
   }
   for (const key of new Set([selected, hovered])) {
     const station = key && STATIONS[/** @type {Station} */ (parseKey(key).kind)];
