@@ -72,6 +72,6 @@ export function alertsIn(alerts, worktree, census) {
 function grouped(pairs) {
   /** @type {Map<string, T[]>} */
   const groups = new Map();
-  for (const [key, value] of pairs) groups.get(key)?.push(value) ?? groups.set(key, [value]);
+  for (const [key, value] of pairs) groups.set(key, [...(groups.get(key) ?? []), value]);
   return groups;
 }

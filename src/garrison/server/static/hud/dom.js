@@ -16,6 +16,8 @@ import { printable } from "../core/words.js";
 /** @typedef {View | Kept | string | false | null | undefined} Child */
 
 const SVG_TAGS = new Set(["svg", "path"]);
+/** @type {View} */
+const BLANK = { tag: "", props: {}, children: [] };
 const READ_BY_PEOPLE = new Set(["title", "aria-label"]);
 
 /** @type {WeakMap<Node, {key: string, view: View | string, facts?: Kept["facts"]}>} */
@@ -89,14 +91,14 @@ function draw(found, child, key) {
   const view = isKept ? child.build() : child;
   const node = found ?? create(view);
   if (typeof view === "string") node.textContent = printable(view);
-  else update(/** @type {HTMLElement} */ (node), view, typeof before?.view === "object" ? before.view.props : {});
+  else update(/** @type {HTMLElement} */ (node), view, typeof before?.view === "object" ? before.view : BLANK);
   drawn.set(node, { key, view, facts: isKept ? child.facts : undefined });
   return node;
 }
 
 /**
- * @param {Kept["facts"]} facts
- * @param {Kept["facts"]} [before]
+ * @param {Record<string, unknown>} facts
+ * @param {Record<string, unknown>} [before]
  */
 function isSame(facts, before) {
   for (const name in facts) if (facts[name] !== before?.[name]) return false;
@@ -116,12 +118,17 @@ function create(view) {
 /**
  * @param {HTMLElement} element
  * @param {View} view
- * @param {Props} before
+ * @param {View} before
  */
 function update(element, { props, children }, before) {
-  for (const name in props) if (props[name] !== before[name]) assign(element, name, props);
-  for (const name in before) if (!(name in props)) assign(element, name, props);
-  patch(element, children);
+  for (const name in props) {
+    if (name === "vars" && isSame(props.vars ?? {}, before.props.vars)) continue;
+    if (props[name] !== before.props[name]) assign(element, name, props);
+  }
+  for (const name in before.props) if (!(name in props)) assign(element, name, props);
+  // Most elements hold only a word or a picture that has not changed.
+  const differs = children.some((child, place) => child !== before.children[place]);
+  if (differs || children.length !== before.children.length) patch(element, children);
 }
 
 /**

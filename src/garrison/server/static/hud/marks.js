@@ -12,7 +12,7 @@ import { h } from "./dom.js";
 
 const ALARMING = ["critical", "warning", "needs"];
 
-/** @type {WeakMap<Sprite, Map<Colour, View[]>>} */
+/** @type {WeakMap<Sprite, Map<string, View>>} */
 const traced = new WeakMap();
 
 /** @param {Colour} colour */
@@ -21,22 +21,27 @@ export function toned(colour) {
 }
 
 /**
+ * The same view every time, which `patch` then passes over.
  * @param {Sprite} sprite
  * @param {Colour} colour
+ * @returns {View}
  */
 export function picture(sprite, colour, zoom = 2) {
-  const colours = traced.get(sprite) ?? new Map();
-  if (!colours.has(colour))
-    traced.set(
-      sprite,
-      colours.set(
-        colour,
-        layers(sprite, colour).map((path) => h("path", path)),
-      ),
-    );
+  const variants = traced.get(sprite) ?? new Map();
+  const variant = `${colour} ${zoom}`;
+  if (!variants.has(variant)) traced.set(sprite, variants.set(variant, trace(sprite, colour, zoom)));
+  return variants.get(variant);
+}
+
+/**
+ * @param {Sprite} sprite
+ * @param {Colour} colour
+ * @param {number} zoom
+ */
+function trace(sprite, colour, zoom) {
   const [width, height] = [sprite[0].length, sprite.length];
   const box = { viewBox: `0 0 ${width} ${height}`, width: width * zoom, height: height * zoom };
-  return h("svg.sprite", { ...box, "aria-hidden": true }, ...colours.get(colour));
+  return h("svg.sprite", { ...box, "aria-hidden": true }, ...layers(sprite, colour).map((path) => h("path", path)));
 }
 
 /** @param {Signal} signal */
