@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.parts import fact, inspect, next_action, open_roster
+from tests.browser.staging import demo_world
 
 pytestmark = pytest.mark.browser
 
@@ -111,3 +112,14 @@ def test_a_thing_that_leaves_says_so_and_shows_again_if_it_returns(demo, demo_pa
     expect(next_action(demo_page)).to_contain_text("Nothing to do")
     demo.seek(20)
     expect(fact(demo_page, "State")).to_contain_text("Orphan")
+
+
+def test_a_room_that_everyone_has_left_says_so(stage):
+    page, world = stage.tab, demo_world()
+    stage.show(world)
+    open_roster(page)
+    inspect(page, f"room:{HOME}/billing-api")
+    stage.show(world | {"sessions": [], "leases": [], "alerts": []})
+    expect(fact(page, "State")).to_contain_text("Everyone has left")
+    fact(page, "Stations").get_by_role("button", name="Anvil").click()
+    expect(fact(page, "Room")).to_contain_text(re.compile("billing-api.*Everyone has left"))

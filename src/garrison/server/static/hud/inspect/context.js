@@ -5,7 +5,7 @@ import { COLUMNS, ROWS, sparkline } from "../../core/sparkline.js";
 import { age, counted, dotted, tokens } from "../../core/words.js";
 import { h } from "../dom.js";
 import { gauge, toned } from "../marks.js";
-import { aside, chapter, note } from "./parts.js";
+import { chapter, note } from "./parts.js";
 
 /** @import { Session } from "../../core/world.js" */
 
@@ -19,25 +19,22 @@ const PITCH = 3;
 export function context(session, now) {
   const { context_tokens: count, context_window: window, context_history: history, compactions } = session;
   const { colour, word } = STAGES[session.context_stage];
+  const share = count === null ? null : count / session.context_goal;
   const assumed = session.context_window_assumed ? " (assumed)" : "";
   const atLeast = session.history_complete ? "" : "at least ";
+  const size = window === null ? "unknown" : tokens(window) + assumed;
+  const compacted = compactions > 0 && atLeast + counted(compactions, "compaction");
   return chapter(
     "Context",
     h(
       "div.reading",
       { vars: toned(colour) },
       count === null ? "Unknown" : counted(count, "token"),
-      count === null ? aside("· no verified number") : h("span.stage", { "data-stage": session.context_stage }, ` ${word}`),
+      h("span.stage", { "data-stage": session.context_stage }, count === null ? " No verified number" : ` ${word}`),
     ),
-    (count === null || history.length < 2) && gauge(count === null ? null : count / session.context_goal, colour),
+    (share === null || history.length < 2) && gauge(share, colour),
     history.length > 1 && chart(session, now),
-    note(
-      dotted(
-        `Goal ${tokens(session.context_goal)}`,
-        `window ${window === null ? "unknown" : tokens(window) + assumed}`,
-        compactions > 0 && atLeast + counted(compactions, "compaction"),
-      ),
-    ),
+    note(dotted(`Goal ${tokens(session.context_goal)}`, `window ${size}`, compacted)),
   );
 }
 

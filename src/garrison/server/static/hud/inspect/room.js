@@ -18,6 +18,7 @@ import {
   fact,
   likeness,
   link,
+  note,
   roomLink,
   sessionEntries,
   troubles,
@@ -28,16 +29,18 @@ import {
 /** @import { Sheet } from "./parts.js" */
 
 /**
+ * The map keeps a room standing for a while after the World has dropped it, so a vacant one has a sheet too.
  * @param {string} worktree
  * @param {Scene} scene
- * @returns {Sheet | undefined}
+ * @returns {Sheet}
  */
 export function roomSheet(worktree, scene) {
   const { world, census } = scene;
   const room = census.rooms.get(worktree);
-  if (!room) return undefined;
   const { sessions, batches, worst, words } = roomStanding(worktree, world, census);
-  const siblings = [...census.rooms.values()].filter((other) => other !== room && other.repository === room.repository);
+  const siblings = [...census.rooms.values()].filter(
+    (other) => other !== room && other.repository === room?.repository,
+  );
   const isHere = (/** @type {{worktree: string | null}} */ thing) => thing.worktree === worktree;
   const stations = /** @type {Station[]} */ (Object.keys(STATIONS)).map((station) => {
     const names = census.standingAt(worktree, station).map(({ name }) => name);
@@ -49,9 +52,9 @@ export function roomSheet(worktree, scene) {
   });
   return {
     portrait: likeness(WORKSHOP),
-    title: room.name,
-    subtitle: dotted("Room", room.branch),
-    state: [troubles(worst ? [worst] : []), words],
+    title: census.place(worktree),
+    subtitle: dotted("Room", room?.branch),
+    state: [troubles(worst ? [worst] : []), words, !room && note("Everyone has left.")],
     evidence: evidenceOf(sessions, scene),
     facts: [
       fact("Worktree", worktree === NOWHERE ? "Not known for those who stand here" : worktree),

@@ -124,8 +124,7 @@ function kin({ id, parent_id, handoff_from, role, outfit }, scene) {
  * @param {Scene} scene
  */
 function reach(session, scene) {
-  let root = session;
-  for (let parent; root.parent_id && (parent = scene.census.sessions.get(root.parent_id)); ) root = parent;
+  const root = rootOf(session, scene);
   const { pid, terminal, tmux_pane: pane } = root;
   const where = dotted(pid === null ? "No process seen" : `pid ${pid}`, terminal, pane && `tmux pane ${pane}`);
   const isThere = root.activity !== "ended";
@@ -137,6 +136,16 @@ function reach(session, scene) {
     isThere && pane && command(`tmux switch-client -t ${shellWord(pane)}`, scene),
     isThere && pane && note("Outside tmux: ", h("code", {}, `tmux attach -t ${shellWord(pane)}`)),
   );
+}
+
+/**
+ * @param {Session} session
+ * @param {Scene} scene
+ * @returns {Session}
+ */
+function rootOf(session, scene) {
+  const parent = session.parent_id && scene.census.sessions.get(session.parent_id);
+  return parent ? rootOf(parent, scene) : session;
 }
 
 /** @param {Session} session */

@@ -38,10 +38,9 @@ const PARTICULARS = { anvil, lectern, bookshelf, terminal };
  * @param {Station} station
  * @param {string} worktree
  * @param {Scene} scene
- * @returns {Sheet | undefined}
+ * @returns {Sheet}
  */
 export function stationSheet(station, worktree, scene) {
-  if (!scene.census.rooms.has(worktree)) return undefined;
   const present = scene.census.standingAt(worktree, station);
   const { facts = [], ...own } = PARTICULARS[station]?.(worktree, present, scene) ?? {};
   return {
@@ -50,7 +49,11 @@ export function stationSheet(station, worktree, scene) {
     subtitle: STATIONS[station].meaning,
     state: [headcount(present) || "Nobody is here"],
     evidence: evidenceOf(present, scene),
-    facts: [fact("Room", roomLink(worktree, scene)), chapter("Here now", sessionEntries(present, scene)), ...facts],
+    facts: [
+      fact("Room", roomLink(worktree, scene), !scene.census.rooms.has(worktree) && note("Everyone has left.")),
+      chapter("Here now", sessionEntries(present, scene)),
+      ...facts,
+    ],
     alerts: everyAlert(scene).filter(
       (alert) =>
         present.some(({ id }) => !alert.subject && alert.sessions.includes(id)) ||
