@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
+from benchmarks.harness import report, use_home
 from benchmarks.history import write_history
 from tests.support.browser import launch
 from tests.support.running import COMMAND, Server
@@ -27,15 +28,6 @@ LIVE_SESSIONS = 6
 STATUS_RUNS = 21
 APPENDS = 30
 IDLE_S = 60
-
-
-def use_home(home, scratch):
-    """Point this process's children at `home`, and at nothing else of the machine's."""
-    path = os.environ["PATH"]
-    os.environ.clear()
-    os.environ.update(PATH=path, HOME=str(home), GARRISON_HOME=str(scratch), LANG="C.UTF-8")
-    extra = json.dumps([str(scratch / ".claude")])
-    (scratch / "config.toml").write_text(f"processes.root_pid = {os.getpid()}\nhomes.claude = {extra}\n")
 
 
 def status_seconds(homes, scratch, *flags):
@@ -120,20 +112,13 @@ def main():
         "--homes", nargs=2, type=Path, metavar=("SMALL", "LARGE"), help="default: write 100 MB and 1 GB"
     )
     homes = parser.parse_args().homes
-    missed = False
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         if homes is None:
             homes = scratch / "small", scratch / "large"
             for home, megabytes in zip(homes, (100, 1000), strict=True):
                 write_history(home, megabytes=megabytes, live=LIVE_SESSIONS)
-        for name, value, target, unit in measure(*(home.resolve() for home in homes), scratch):
-            missed |= value > target
-            print(
-                f"{name:<40}{value:7.2f} {unit:<12} target {target:<4} {'MISSED' if value > target else 'met'}",
-                flush=True,
-            )
-    return int(missed)
+        return report(measure(*(home.resolve() for home in homes), scratch))
 
 
 if __name__ == "__main__":

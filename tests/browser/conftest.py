@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.staging import Stage
 from tests.support.browser import launch
+from tests.support.canvas import Canvas
 from tests.support.demo import DemoServer
 
 PATIENCE_MS = 15_000
@@ -70,3 +71,9 @@ def demo_page(demo, tab):
 @pytest.fixture
 def stage(server, tab):
     return Stage(tab, server)
+
+
+@pytest.fixture
+def canvas(tab):
+    """A test names it before `page` or `demo_page`, so that it watches from the first frame."""
+    return Canvas(tab)

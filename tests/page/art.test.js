@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { GATEHOUSE } from "../../src/garrison/server/static/art/gatehouse.js";
 import { COATS, SIGNALS, SURFACES } from "../../src/garrison/server/static/art/palette.js";
+import { pawn } from "../../src/garrison/server/static/art/pawns.js";
 import { portrait } from "../../src/garrison/server/static/art/portraits.js";
-import { SHAPES } from "../../src/garrison/server/static/art/shapes.js";
-import { layers } from "../../src/garrison/server/static/art/sprite.js";
+import { inks, layers } from "../../src/garrison/server/static/art/sprite.js";
 import { ACTIVITIES, ALERTS } from "../../src/garrison/server/static/core/signals.js";
+
+const FACINGS = ["north", "east", "south", "west"];
+const INKS = inks("other");
 
 function luminance(hex) {
   const channels = hex.match(/\w\w/g).map((pair) => parseInt(pair, 16) / 255);
@@ -25,10 +27,34 @@ test("no two states share a shape", () => {
   assert.equal(new Set(signals.map(({ shape }) => shape)).size, signals.length);
 });
 
-test("every sprite is a rectangle", () => {
-  const portraits = Object.keys(COATS).map((vendor) => portrait(vendor, false).sprite);
-  for (const sprite of [GATEHOUSE, ...Object.values(SHAPES), ...portraits]) {
+/** Every sprite in whatever a module exports. */
+function spritesIn(value) {
+  if (Array.isArray(value) && typeof value[0] === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(spritesIn) : [];
+}
+
+test("every sprite is a rectangle, in inks that exist", async () => {
+  const names = ["effects", "gatehouse", "helpers", "loads", "machines", "nature", "props", "shapes", "stations"];
+  const modules = await Promise.all(names.map((name) => import(`../../src/garrison/server/static/art/${name}.js`)));
+  const pawns = Object.keys(COATS).flatMap((vendor) => FACINGS.map((facing) => pawn(vendor, facing, false)));
+  for (const sprite of spritesIn([modules, pawns])) {
     assert.equal(new Set(sprite.map((row) => row.length)).size, 1, sprite.join("\n"));
+    assert.ok(
+      [...sprite.join("")].every((ink) => ink === "." || ink in INKS),
+      sprite.join("\n"),
+    );
+  }
+});
+
+test("as black shapes, any two vendors differ by at least a dozen pixels", () => {
+  for (const facing of FACINGS) {
+    const shapes = Object.keys(COATS).map((vendor) =>
+      [...pawn(vendor, facing, false).join("")].map((ink) => ink !== "."),
+    );
+    for (const [place, shape] of shapes.entries()) {
+      for (const other of shapes.slice(place + 1))
+        assert.ok(shape.filter((isInk, at) => isInk !== other[at]).length >= 12);
+    }
   }
 });
 

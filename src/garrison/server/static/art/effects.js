@@ -52,9 +52,11 @@ export function frames(width, height) {
     drawn(width, height, (x, y) => {
       const inset = Math.min(x, y, width - 1 - x, height - 1 - y);
       if (inset > weight + 1) return ".";
-      return inset > 0 && inset <= weight && isLit(x + y) ? "#" : "o";
+      if (inset === 0 || inset > weight) return "o";
+      // As on a badge, a pale rim keeps it apart from the walls in greyscale.
+      return inset === 1 ? "T" : isLit(x + y) ? "#" : "o";
     });
-  return { striped: frame(4, (along) => along % 12 < 8), plain: frame(2, () => true) };
+  return { striped: frame(5, (along) => along % 12 < 8), plain: frame(3, () => true) };
 }
 
 export const SKY = 192;

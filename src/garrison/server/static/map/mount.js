@@ -62,7 +62,7 @@ export function mountMap(element, select) {
   function furnish() {
     /** @type {(label: string, title: string, onclick: () => void, more?: object) => import("../hud/dom.js").View} */
     const button = (label, title, onclick, more) =>
-      h("button", { title, "aria-label": title, onclick, ...more }, label);
+      h("button.plate", { title, "aria-label": title, onclick, ...more }, label);
     const buttons = [
       button("−", "Zoom out", () => steer(() => viewport.zoom(-1))),
       button("+", "Zoom in", () => steer(() => viewport.zoom(1))),
@@ -130,6 +130,8 @@ export function mountMap(element, select) {
   /** @param {string} key */
   function reveal(key) {
     const target = targets().get(key);
+    // The map may have been hidden until just now.
+    viewport.settle(0);
     if (target) steer(() => viewport.reveal(target, motion.isReduced));
   }
 

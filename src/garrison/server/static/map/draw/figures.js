@@ -5,7 +5,7 @@ import * as loads from "../../art/loads.js";
 import { coatOf, pawn } from "../../art/pawns.js";
 import { STAGES } from "../../core/signals.js";
 
-/** @import { Burden } from "../life/burdens.js" */
+/** @import { Burden } from "../../core/burdens.js" */
 /** @import { Walker } from "../life/crowd.js" */
 /** @import { Mark } from "../life/marks.js" */
 /** @import { Pen } from "./pen.js" */

@@ -1,17 +1,17 @@
 // Who is on the map, and on which spot. A figure keeps its spot for as long as it stays at that station.
 
+import { burdenOf } from "../../core/burdens.js";
 import { isFiling, postOf } from "../../core/posts.js";
 import { NOWHERE } from "../../core/rooms.js";
 import { keyOf } from "../../core/things.js";
 import { inPixels, moved } from "../land/grid.js";
 import { SPOTS, TALLIES } from "../land/workshop.js";
-import { burdenOf } from "./burdens.js";
 
 /** @import { Batch, Outfit, Session, World } from "../../core/world.js" */
 /** @import { Point } from "../land/grid.js" */
 /** @import { Plan } from "../land/plan.js" */
 /** @import { Place, Spot } from "../land/workshop.js" */
-/** @import { Burden } from "./burdens.js" */
+/** @import { Burden } from "../../core/burdens.js" */
 
 /**
  * @typedef {object} Role

@@ -84,7 +84,9 @@ export function stage({ world, now, selected }, { rooms, plan }, before = DESERT
   return {
     ...{ weather: world.weather, workshops, figures, overflows, machines, selected },
     unhoused: world.connectors.length + world.processes.length - machines.length,
-    relays: relaysOf(world, now).filter(({ worktree }) => rooms.has(worktree)),
+    relays: relaysOf(world, now).filter(
+      ({ worktree, to }) => rooms.has(worktree) && figures.some(({ key }) => key === to),
+    ),
     marks: Object.fromEntries(marks),
     streak: world.handoff_streak,
   };

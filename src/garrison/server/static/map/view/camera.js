@@ -28,11 +28,13 @@ export function scaleFor(zoom, ratio) {
  */
 export function fit(area, { width, height, ratio }, covered = 0) {
   const fitting = Math.min(width / (area.width + 2 * CLEARANCE), (height - covered) / (area.height + 2 * CLEARANCE));
-  const scale = Math.max(smallest(ratio), Math.min(scaleFor(LARGEST_FIT, ratio), Math.floor(fitting)));
-  // What is too large is shown from its corner, where the oldest rooms are.
+  const scale = Math.max(scaleFor(1, ratio), Math.min(scaleFor(LARGEST_FIT, ratio), Math.floor(fitting)));
+  // If more than its outer walls would be cut off, it is shown from its corner, where the oldest rooms are.
+  /** @type {(length: number, room: number) => number} */
+  const middle = (length, room) => (length <= room + 2 * TILE ? length / 2 : room / 2 - CLEARANCE);
   return {
-    x: area.x + Math.min(area.width / 2, width / scale / 2 - CLEARANCE),
-    y: area.y + Math.min(area.height / 2, (height - covered) / scale / 2 - CLEARANCE) + covered / scale / 2,
+    x: area.x + middle(area.width, width / scale),
+    y: area.y + middle(area.height, (height - covered) / scale) + covered / scale / 2,
     scale,
   };
 }
@@ -56,8 +58,9 @@ export function viewOf({ x, y, scale }, screen) {
  * @returns {Camera}
  */
 export function zoomed(camera, direction, pivot, { width, height, ratio }) {
-  const step = Math.max(1, Math.floor((camera.scale - Number(direction < 0)) / 4) + Number(camera.scale > 6));
-  const scale = Math.max(smallest(ratio), Math.min(scaleFor(LARGEST_ZOOM, ratio), camera.scale + direction * step));
+  // On a dense screen one device pixel more is too small a step to see.
+  const step = camera.scale + direction > 2 * scaleFor(2, ratio) ? scaleFor(1, ratio) : 1;
+  const scale = Math.max(scaleFor(1, ratio), Math.min(scaleFor(LARGEST_ZOOM, ratio), camera.scale + direction * step));
   const shift = 1 / camera.scale - 1 / scale;
   return { x: camera.x + (pivot.x - width / 2) * shift, y: camera.y + (pivot.y - height / 2) * shift, scale };
 }
@@ -79,9 +82,4 @@ export function confined({ x, y, scale }, area) {
  */
 export function clamp(value, least, most) {
   return Math.max(least, Math.min(most, value));
-}
-
-/** @param {number} ratio */
-function smallest(ratio) {
-  return Math.max(1, Math.floor(ratio));
 }

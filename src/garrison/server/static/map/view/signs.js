@@ -31,6 +31,8 @@ import { TILE, inPixels } from "../land/grid.js";
 export const Rank = { selected: 0, alerted: 1, room: 2, pawn: 3, rest: 4 };
 // Below this zoom, small things are named only if they matter.
 const CLOSE_ZOOM = 1.5;
+// In CSS pixels.
+const NAME_WIDTH = 140;
 // A name goes under the context bar, and under the lectern that its pawn stands behind.
 const NAME_DROP = { usual: 5, subagent: 1, lectern: 15 };
 
@@ -101,7 +103,7 @@ export function signsOf(tableau, plan, targets, { zoom, hovered }) {
     if (parent && !isPicked(key) && !marks[key]) continue;
     const rank = place === "anvil" && contested.has(worktree) ? Rank.alerted : Rank.pawn;
     const drop = NAME_DROP[place === "lectern" && slot === 0 ? "lectern" : parent ? "subagent" : "usual"];
-    under(key, rank, nameOf(figure, isPicked(key)), { drop, width: 4 * TILE });
+    under(key, rank, nameOf(figure, isPicked(key)), { drop, width: NAME_WIDTH / zoom });
     const head = targets.get(key);
     if (head && burden?.stage === "unknown" && !parent && !marks[key] && zoom >= CLOSE_ZOOM) {
       const runs = [run("Context unknown", "unknown")];

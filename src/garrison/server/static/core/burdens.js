@@ -1,6 +1,6 @@
 // Context is carried. The more of it, the slower the walk; only a pawn that is closing out hurries.
 
-/** @import { Session, Stage } from "../../core/world.js" */
+/** @import { Session, Stage } from "./world.js" */
 /** @typedef {{stage: Stage, share: number | null, scrolls: number, pace: number}} Burden `share` is of the goal. */
 
 /** @type {Record<Stage, {pace: number, scrolls: (share: number) => number}>} */
