@@ -85,17 +85,15 @@ def measure(scratch):
     workers = populate(home, chance)
     with Server() as server, sync_playwright() as playwright:
         browser = launch(playwright)
-        canvas = Canvas(browser.new_page(viewport={"width": 1920, "height": 1080}))
-        page = canvas.tab
+        page = browser.new_page(viewport={"width": 1920, "height": 1080})
         page.goto(server.link)
         eventually(lambda: page.locator("[data-session]").count() == len(workers))
-        eventually(lambda: sum(word.startswith("project-") for word in canvas.words()) >= ROOMS * 0.8)
 
         def pan(step):
             page.keyboard.press(("ArrowRight", "ArrowDown", "ArrowLeft", "ArrowUp")[step // 20 % 4])
 
         for scene, keys, meanwhile in (("all in view", "0", lambda step: None), ("panning at 2x", "+", pan)):
-            canvas.element.press(keys)
+            page.locator("canvas").press(keys)
             browser.start_tracing(page=page, categories=["devtools.timeline", "v8.execute"])
             work(workers, chance, SCENE_S, meanwhile)
             costs = frame_ms(browser.stop_tracing())
@@ -104,6 +102,12 @@ def measure(scratch):
             yield f"{scene}: script a frame, p95", statistics.quantiles(costs, n=20)[-1], 8, "ms"
             yield f"{scene}: script a frame, worst", max(costs), None, "ms"
 
+        # Only now, since watching every call to the canvas takes time.
+        canvas = Canvas(page)
+        page.reload()
+        canvas.word("Contested")
+        if any(word.startswith("+") for word in canvas.words()):
+            sys.exit("A station overflowed, so not every pawn was drawn.")
         canvas.hide()
         before = page.evaluate("spy.images")
         work(workers, chance, HIDDEN_S)

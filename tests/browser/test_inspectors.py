@@ -38,7 +38,7 @@ def test_each_kind_has_a_state_evidence_with_its_age_and_a_next_action(demo_page
         ("process:", "vite", "Orphan", "ps -fp"),
         ("batch:", "ticket-triage", "Running", "Nothing to do"),
         ("gatehouse:", "Gatehouse", "clean handoffs in a row", "Nothing to do"),
-        ("bay:", "The bay", "4 connectors, 3 processes", "ps -fp"),
+        ("bay:", "Comms and power", "4 connectors, 3 processes", "ps -fp"),
     ]:
         inspect(demo_page, key)
         expect(title(demo_page)).to_have_text(heading)
@@ -99,7 +99,7 @@ def test_links_lead_from_one_thing_to_another(demo, demo_page):
     follow("Sessions", heir["name"])
     follow("Handoff from", first(demo, id=heir["handoff_from"])["name"])
     follow("Processes", "vite")
-    follow("Stands in", "The bay")
+    follow("Stands in", "Comms and power")
     follow("Connectors", "postgres")
 
 

@@ -86,22 +86,19 @@ def test_a_handoff_is_filed_counted_and_relayed(canvas, page, home, repo):
 
 
 def test_a_worktree_is_built_beside_its_repository_and_no_room_moves(canvas, page, home, repo):
-    def offset(room):
-        return tuple(round((canvas.word(room)[axis] - canvas.word("shop")[axis]) / 100) for axis in "xy")
+    def plot(room):
+        """At 2x a plot is 352 by 288 pixels, and a name may be longer than another."""
+        place, first = canvas.word(room), canvas.word("shop")
+        return round((place["x"] - first["x"]) / 352), round((place["y"] - first["y"]) / 288)
 
-    working(home, repo)
-    canvas.word("shop")
-    for folder in ("api1", "api2"):
-        working(home, new_repository(home / folder))
-        canvas.word(folder)
-    page.get_by_role("button", name="Zoom out").click()
-    page.get_by_role("button", name="Zoom in").click()
-    before = offset("api1"), offset("api2")
+    for folder in (repo, new_repository(home / "api"), new_repository(home / "docs")):
+        working(home, folder)
+        canvas.word(folder.name)
+    assert [plot("api"), plot("docs")] == [(1, 0), (0, 1)]
 
-    git(home / "api2", "worktree", "add", "-b", "side", home / "api3")
-    working(home, home / "api3")
-    assert offset("api3") == (before[0][0], before[1][1])
-    assert (offset("api1"), offset("api2")) == before
+    git(home / "docs", "worktree", "add", "-b", "side", home / "a-side")
+    working(home, home / "a-side")
+    assert [plot("a-side"), plot("api"), plot("docs")] == [(1, 1), (1, 0), (0, 1)]
 
 
 def test_names_like_html_are_drawn_and_listed_as_text(canvas, page, home):
@@ -111,6 +108,7 @@ def test_names_like_html_are_drawn_and_listed_as_text(canvas, page, home):
     session.edit(repo / f"{markup}.py")
     canvas.click(canvas.word(markup))
     expect(page.locator("#inspector h2")).to_contain_text(markup)
+    page.locator("#inspector").get_by_role("button", name="Anvil").click()
     expect(page.locator("#inspector")).to_contain_text(f"{markup}.py")
     assert page.locator("img").count() == 0
 

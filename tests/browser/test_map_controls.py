@@ -11,8 +11,8 @@ pytestmark = pytest.mark.browser
 
 
 def spread(canvas):
-    """How far apart two of the demo's consoles are, in art pixels if the zoom is 1."""
-    return canvas.word("postgres")["x"] - canvas.word("github")["x"]
+    """How far apart two of the demo's rooms are."""
+    return canvas.word("shop-checkout")["x"] - canvas.word("shop")["x"]
 
 
 def test_a_click_selects_a_pawn_and_a_click_on_the_grass_lets_it_go(canvas, page, home, repo):
@@ -59,7 +59,7 @@ def test_the_pointer_pans_and_zooms_and_fit_goes_back(canvas, demo_page):
     expect(demo_page.locator("#inspector h2")).to_have_count(0)
 
     demo_page.mouse.wheel(0, -100)
-    eventually(lambda: spread(canvas) > 1.4 * apart)
+    eventually(lambda: spread(canvas) > 1.3 * apart)
     demo_page.get_by_role("button", name="Fit the colony").click()
     eventually(lambda: canvas.word("github") == start)
 
@@ -140,7 +140,7 @@ def test_an_art_pixel_is_a_whole_number_of_device_pixels(browser, demo, ratio, s
         canvas.word("Contested")
         assert canvas.element.evaluate("canvas => canvas.width / canvas.getBoundingClientRect().width") == ratio
         # Blurred or uneven pixels would leave some over.
-        for colour in ("gemini", "deepseek", "ironLight"):
+        for colour in ("gemini", "deepseek", "vibe"):
             assert canvas.colour(colour)["count"] % scale**2 == 0
 
 

@@ -68,10 +68,11 @@ class Canvas:
         return [word["text"] for word in self.tab.evaluate("spy.words")]
 
     def word(self, start):
-        """Waits for a word that begins so."""
+        """Waits for a word that begins so, and takes the shortest."""
 
         def find():
-            return next((word for word in self.tab.evaluate("spy.words") if word["text"].startswith(start)), None)
+            found = [word for word in self.tab.evaluate("spy.words") if word["text"].startswith(start)]
+            return min(found, key=lambda word: len(word["text"]), default=None)
 
         return eventually(find, explain=lambda: f"{start!r} is not among {self.words()}")
 

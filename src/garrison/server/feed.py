@@ -6,6 +6,9 @@ from contextlib import suppress
 
 # A page that hears nothing for several of these knows that its picture is stale.
 HEARTBEAT_S = 3.0
+# A large World is sent less often, which spares the page and any tunnel. One of a few sessions is never held up.
+BYTES_A_SECOND = 300_000
+LONGEST_REST_S = 1.0
 
 
 class Feed:
@@ -25,7 +28,9 @@ class Feed:
     async def events(self) -> AsyncIterator[bytes]:
         while not self._closed:
             changed = self._changed
-            yield b"data: " + self._current() + b"\n\n"
+            world = self._current()
+            yield b"data: " + world + b"\n\n"
+            await asyncio.sleep(min(len(world) / BYTES_A_SECOND, LONGEST_REST_S))
             with suppress(TimeoutError):
                 async with asyncio.timeout(HEARTBEAT_S):
                     await changed.wait()

@@ -52,7 +52,7 @@ test("each step makes flat typed arrays, and leaves what it was given alone", ()
 for (const columns of [Infinity, 1, 2]) {
   test(`every spot is reached from the gate, through its room's door (${columns} columns)`, () => {
     for (const rooms of SIZES) {
-      const { plan, land } = layOut(colony(rooms, rooms), null, columns);
+      const { plan, land } = layOut(colony(rooms, rooms), null, () => columns);
       for (const room of plan.rooms) {
         const door = moved(DOOR, room);
         assert.ok(findPath(land, plan.entrance, door), room.worktree);

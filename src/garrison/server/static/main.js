@@ -1,4 +1,4 @@
-// Holds the page's state, and draws all of it again on each frame, wish and second.
+// Holds the page's state, and draws all of it again on each frame and wish, and at least once a second.
 
 import { PALETTE } from "./art/palette.js";
 import { takeCensus } from "./core/census.js";
@@ -38,6 +38,8 @@ const announce = announcer(panel("announcer"));
 const inspect = inspector();
 const inspection = excursion(panel("inspector"));
 const pointerOnAlerts = watchPointer(panel("alerts"), render);
+
+let ticker = 0;
 
 const state = {
   link: /** @type {Link} */ ("connecting"),
@@ -119,6 +121,8 @@ function change(changes) {
 
 // Not in an animation frame: a hidden tab gets none, and its title has to stay true.
 function render() {
+  clearTimeout(ticker);
+  if (!document.hidden) ticker = setTimeout(render, TICK_MS);
   const { frame, link, selected } = state;
   const fog = fogOver(link, frame, Date.now());
   const foggy = fog !== null;
@@ -171,8 +175,7 @@ function switchView() {
     const stop = focusIn(panel("roster"), CURRENT) ?? focusIn(panel("roster"), ".name");
     stop?.scrollIntoView({ block: "nearest" });
   } else if (state.selected) {
-    // A hidden map has no size to reveal anything in, and learns its size only with the next layout.
-    requestAnimationFrame(() => setTimeout(() => state.selected && map.reveal(state.selected)));
+    map.reveal(state.selected);
   }
 }
 
@@ -193,7 +196,6 @@ addEventListener("keydown", onKey);
 addEventListener("hashchange", switchView);
 addEventListener("resize", render);
 document.addEventListener("visibilitychange", render);
-setInterval(() => document.hidden || render(), TICK_MS);
 render();
 follow(
   token,

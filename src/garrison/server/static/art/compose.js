@@ -40,9 +40,16 @@ export function oval(width, height, ink) {
  * @param {Part[]} parts
  */
 export function stacked(width, height, ...parts) {
-  return drawn(width, height, (x, y) =>
-    parts.reduce((below, [sprite, left, top]) => solidAt(sprite, x - left, y - top) ?? below, "."),
-  );
+  const inks = Array.from({ length: height }, () => Array(width).fill("."));
+  for (const [sprite, left, top] of parts) {
+    for (let y = Math.max(0, top); y < Math.min(height, top + sprite.length); y++) {
+      const row = sprite[y - top];
+      for (let x = Math.max(0, left); x < Math.min(width, left + row.length); x++) {
+        if (row[x - left] !== ".") inks[y][x] = row[x - left];
+      }
+    }
+  }
+  return inks.map((row) => row.join(""));
 }
 
 /**
@@ -90,13 +97,12 @@ export function reinked(sprite, swaps) {
  * @returns {(...parameters: A) => Sprite}
  */
 export function remembered(make) {
-  /** @type {Map<string, Sprite>} */
-  const made = new Map();
+  // One level of maps for each parameter, and the sprite under `make`. Joining them into a key is too slow for a frame.
+  const root = new Map();
   return (...parameters) => {
-    const key = parameters.join();
-    const sprite = made.get(key) ?? make(...parameters);
-    made.set(key, sprite);
-    return sprite;
+    let level = root;
+    for (const parameter of parameters) level = level.get(parameter) ?? level.set(parameter, new Map()).get(parameter);
+    return level.get(make) ?? level.set(make, make(...parameters)).get(make);
   };
 }
 

@@ -2,6 +2,7 @@
 
 import { inks, perColour } from "./sprite.js";
 
+/** @import { Colour } from "./palette.js" */
 /** @typedef {{width: number, height: number, pixels: Uint32Array<ArrayBuffer>}} Bitmap */
 
 /** @param {string} hex "#rrggbb" or "#rrggbbaa". */
@@ -25,11 +26,27 @@ export function blend(below, above, alpha = above >>> 24) {
   return blended >>> 0;
 }
 
+/** @type {Map<Colour, Uint32Array>} */
+const tables = new Map();
+
+/**
+ * The pixel for each character code.
+ * @param {Colour} colour
+ */
+function tableOf(colour) {
+  let table = tables.get(colour);
+  if (!table) {
+    tables.set(colour, (table = new Uint32Array(128)));
+    for (const [character, hex] of Object.entries(inks(colour))) table[character.charCodeAt(0)] = pixel(hex);
+  }
+  return table;
+}
+
 export const baked = perColour(
   /** @returns {Bitmap} */
   (sprite, colour) => {
-    const table = new Map(Object.entries(inks(colour)).map(([character, hex]) => [character, pixel(hex)]));
-    const pixels = Uint32Array.from(sprite.join(""), (character) => table.get(character) ?? 0);
+    const [table, characters] = [tableOf(colour), sprite.join("")];
+    const pixels = new Uint32Array(characters.length).map((_, at) => table[characters.charCodeAt(at)]);
     return { width: sprite[0].length, height: sprite.length, pixels };
   },
 );

@@ -1,6 +1,6 @@
 // The six stations of a workshop, and what shows on them while they are in use.
 
-import { grounded, outlined } from "./compose.js";
+import { grounded, outlined, stacked } from "./compose.js";
 import { rows } from "./sprite.js";
 
 /** @import { Station } from "../core/posts.js" */
@@ -126,7 +126,7 @@ export const FURNITURE = {
 };
 
 /** On the anvil while a lease holds it: hot metal, and a cloth in the holder's coat. */
-export const CLAIM = rows`
+const CLAIM = rows`
   ...mMMMMm...
   ..mmmmmmmm..
   ............
@@ -142,6 +142,8 @@ export const CLAIM = rows`
   ..l######d..
   ..l##dd##d..
   ..dd....dd..`;
+
+export const HELD_ANVIL = stacked(24, 19, [FURNITURE.anvil, 0, 0], [CLAIM, 7, 1]);
 
 export const SCREEN = [
   rows`

@@ -23,6 +23,10 @@ const READ_BY_PEOPLE = new Set(["title", "aria-label"]);
 /** @type {WeakMap<Node, {key: string, view: View | string, facts?: Kept["facts"]}>} */
 const drawn = new WeakMap();
 
+// Asked for in the middle of an update, the selection would force a layout.
+let selectionStart = /** @type {Node | null} */ (null);
+document.addEventListener("selectionchange", () => (selectionStart = getSelection()?.anchorNode ?? null));
+
 /**
  * @param {string} selector A tag and its classes: "p.dim".
  * @param {Props} props
@@ -167,6 +171,6 @@ function inUse(nodes) {
   const attached = nodes.filter((node) => node.isConnected);
   return (
     attached.find((node) => node.contains(document.activeElement)) ??
-    attached.find((node) => node.contains(getSelection()?.anchorNode ?? null))
+    attached.find((node) => node.contains(selectionStart))
   );
 }

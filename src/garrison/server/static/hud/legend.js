@@ -1,6 +1,6 @@
-import { stacked } from "../art/compose.js";
+import { bearer } from "../art/bearers.js";
 import { METAL_WORKER, subagent } from "../art/helpers.js";
-import { BOULDER, GILDED_BOOK, SATCHEL, scrolls } from "../art/loads.js";
+import { GILDED_BOOK } from "../art/loads.js";
 import { CONSOLES, GENERATORS } from "../art/machines.js";
 import { COATS } from "../art/palette.js";
 import { coatOf, pawn } from "../art/pawns.js";
@@ -88,13 +88,9 @@ export function legend() {
 function burden(stage) {
   const [share, { colour, word }] = [SAMPLE_SHARES[stage], STAGES[stage]];
   const count = burdenOf({ context_stage: stage, context_tokens: share, context_goal: 1 }).scrolls;
-  const load = stage === "rot" ? BOULDER : count ? scrolls(count) : SATCHEL;
-  const carrier = stacked(
-    28,
-    30,
-    [load, 0, 28 - load.length - (stage === "rot" ? 3 : 0)],
-    [pawn("other", "east", false), 10, 6],
-  );
+  const carrier = bearer(pawn("other", "east", false), count, -1, 0)
+    .slice(2, -7)
+    .map((row) => row.slice(3, 33));
   return h("span.sample", {}, picture(carrier, "other", 1), h("span", {}, word, gauge(share, colour)));
 }
 

@@ -14,12 +14,12 @@ import { assignPlots } from "./land/plots.js";
 /**
  * @param {World | undefined} world
  * @param {Layout | null} before
- * @param {number} columns The most rooms side by side. Only a narrow page sets a limit.
+ * @param {(rooms: number) => number} columnsFor The most rooms side by side. Only a narrow page sets a limit.
  * @returns {Layout}
  */
-export function layOut(world, before = null, columns = Infinity) {
+export function layOut(world, before = null, columnsFor = () => Infinity) {
   const rooms = world ? roomsOf(world) : new Map();
-  const listed = [...rooms.values()];
+  const [listed, columns] = [[...rooms.values()], columnsFor(rooms.size)];
   const plots = assignPlots(listed, before?.columns === columns ? before.plots : new Map(), columns);
   const machines = world ? world.connectors.length + world.processes.length : 0;
   const plan = planColony({ rooms: listed, plots, machines, narrow: columns < Infinity });

@@ -2,7 +2,6 @@
 //
 // World -> layout (plots, plan, land) -> tableau (who is where, wearing what) -> crowd (walking there) -> frame.
 
-import { roomsOf } from "../core/rooms.js";
 import { h, patch } from "../hud/dom.js";
 import { TICK_MS, clock } from "./clock.js";
 import { drawFrame } from "./draw/frame.js";
@@ -40,7 +39,7 @@ export function mountMap(element, select) {
   const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector("canvas"));
   const controls = /** @type {HTMLElement} */ (element.querySelector(".controls"));
   const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })));
-  const viewport = new Viewport(element, canvas);
+  const viewport = new Viewport({ element, canvas, controls });
   const sections = new Sections((land, column, row) => offscreen(paintSection(land, column, row)));
   const crowd = new Crowd();
   const wake = clock(draw);
@@ -80,10 +79,10 @@ export function mountMap(element, select) {
       return;
     }
     const before = layout;
-    layout = layOut(world, before, viewport.columnsFor(world ? roomsOf(world).size : 0));
+    layout = layOut(world, before, (rooms) => viewport.columnsFor(rooms));
     if (layout.land !== before.land) sections.update(layout.land);
     tableau = world ? stage({ ...view, world }, layout, tableau) : DESERTED;
-    if (foggy) tableau = { ...tableau, weather: "fog" };
+    tableau = { ...tableau, weather: foggy ? "fog" : tableau.weather };
     const fresh = JSON.stringify([tableau, covered, devicePixelRatio]);
     jump ||= !isWatched || layout.columns !== before.columns;
     isWatched = Boolean(world);
@@ -105,7 +104,7 @@ export function mountMap(element, select) {
     lettering = drawFrame(pen, {
       ...{ layout, sections, tableau, walkers: crowd.walkers, targets: targets(), hovered },
       ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
-      controls: viewport.placeOf(controls),
+      controls: viewport.controls,
       tick: isStill ? 0 : Math.floor(time / TICK_MS),
     });
     movedAt = crowd.isWalking || viewport.isGliding ? time : null;
@@ -131,6 +130,7 @@ export function mountMap(element, select) {
   function reveal(key) {
     const target = targets().get(key);
     // The map may have been hidden until just now.
+    viewport.remeasure();
     viewport.settle(0);
     if (target) steer(() => viewport.reveal(target, motion.isReduced));
   }
@@ -158,9 +158,13 @@ export function mountMap(element, select) {
       reveal(key);
     },
   });
-  new ResizeObserver(() => steer(() => restage())).observe(element);
-  addEventListener("resize", wake);
-  addEventListener("scroll", wake);
+  const remeasure = () => steer(() => viewport.remeasure());
+  new ResizeObserver(() => {
+    remeasure();
+    restage();
+  }).observe(element);
+  addEventListener("resize", remeasure);
+  addEventListener("scroll", remeasure);
 
   return {
     /** @param {View} next */

@@ -17,6 +17,8 @@ const GLIDE_MS = 70;
 
 export class Viewport {
   screen = { width: 0, height: 0, ratio: 1 };
+  /** Where the buttons lie over the canvas, in its pixels. */
+  controls = box(0, 0, 0, 0);
   /** @type {Camera} */
   #camera = { x: 0, y: 0, scale: 1 };
   /** @type {Point | null} */
@@ -26,16 +28,15 @@ export class Viewport {
   #colony = box(0, 0, 0, 0);
   #rooms = 0;
   #covered = 0;
-  #element;
-  #canvas;
+  // Asking the page for a size can force a layout, so it is asked only after something has changed.
+  #isMeasured = false;
+  // On a narrow page, the device pixels from the top of the canvas down to the colony.
+  #top = 0;
+  #parts;
 
-  /**
-   * @param {HTMLElement} element
-   * @param {HTMLCanvasElement} canvas
-   */
-  constructor(element, canvas) {
-    this.#element = element;
-    this.#canvas = canvas;
+  /** @param {{element: HTMLElement, canvas: HTMLCanvasElement, controls: HTMLElement}} parts */
+  constructor(parts) {
+    this.#parts = parts;
   }
 
   get scale() {
@@ -66,41 +67,33 @@ export class Viewport {
    * @param {number} covered CSS pixels at the bottom that a card lies over.
    */
   frame(colony, rooms, covered) {
+    if (colony.height !== this.#colony.height || rooms !== this.#rooms) this.remeasure();
     [this.#colony, this.#rooms, this.#covered] = [colony, rooms, covered];
   }
 
-  /**
-   * Size the canvas, and bring the camera up to date.
-   * @param {number} elapsedMs
-   */
-  settle(elapsedMs) {
-    const [colony, ratio] = [this.#colony, devicePixelRatio];
-    const narrowScale = this.#fitting ? this.#narrowScale(this.#rooms) : this.scale;
-    const tall = Math.ceil((colony.height * narrowScale) / ratio) + PADDING.top + PADDING.bottom;
-    this.#element.style.height = NARROW.matches ? `${tall}px` : "";
-    this.#resize(this.#element.clientWidth, NARROW.matches ? Math.min(tall, innerHeight) : this.#element.clientHeight);
-
-    if (this.#gliding) this.#glide(this.#gliding, elapsedMs);
-    this.#camera = this.#fitting ? fit(colony, this.screen, this.#covered * ratio) : confined(this.#camera, colony);
-    if (NARROW.matches) {
-      const top = this.placeOf(this.#element).y + PADDING.top * ratio;
-      const y = colony.y + (this.screen.height / 2 - top) / narrowScale;
-      this.#camera = { x: this.#fitting ? colony.x + colony.width / 2 : this.#camera.x, y, scale: narrowScale };
-    }
+  remeasure() {
+    this.#isMeasured = false;
   }
 
   /**
-   * In the device pixels of the canvas.
-   * @param {Element} element
+   * Bring the canvas and the camera up to date.
+   * @param {number} elapsedMs
    */
-  placeOf(element) {
-    const [own, canvas] = [element, this.#canvas].map((each) => each.getBoundingClientRect());
-    const { ratio } = this.screen;
-    return box((own.x - canvas.x) * ratio, (own.y - canvas.y) * ratio, own.width * ratio, own.height * ratio);
+  settle(elapsedMs) {
+    const [colony, isNarrow] = [this.#colony, NARROW.matches];
+    if (isNarrow && this.#fitting) {
+      this.#camera = { x: colony.x + colony.width / 2, y: 0, scale: this.#narrowScale(this.#rooms) };
+    }
+    if (!this.#isMeasured || this.screen.ratio !== devicePixelRatio) this.#measure();
+    if (this.#gliding) this.#glide(this.#gliding, elapsedMs);
+    if (this.#fitting && !isNarrow) this.#camera = fit(colony, this.screen, this.#covered * this.screen.ratio);
+    else this.#camera = confined(this.#camera, colony);
+    if (isNarrow) this.#camera.y = colony.y + (this.screen.height / 2 - this.#top) / this.scale;
   }
 
   fit() {
     [this.#fitting, this.#gliding] = [true, null];
+    this.remeasure();
   }
 
   /** @param {Point} by In device pixels. */
@@ -116,6 +109,7 @@ export class Viewport {
    */
   zoom(direction, pivot = { x: this.screen.width / 2, y: this.screen.height / 2 }) {
     this.#take(zoomed(this.#camera, direction, pivot, this.screen));
+    this.remeasure();
   }
 
   /**
@@ -128,7 +122,7 @@ export class Viewport {
     if (NARROW.matches) {
       // To the top of the window, since the inspector is about to cover the rest.
       const down = PADDING.top + ((middle.y - this.#colony.y) * this.scale) / this.screen.ratio;
-      const top = this.#element.getBoundingClientRect().top + down - innerHeight / 4;
+      const top = this.#parts.element.getBoundingClientRect().top + down - innerHeight / 4;
       scrollBy({ top, behavior: jump ? "instant" : "smooth" });
       if (!this.#fitting) this.#camera.x = middle.x;
     } else if (!overlap(box(middle.x, middle.y, 1, 1), grown(this.view, -TILE))) {
@@ -153,6 +147,22 @@ export class Viewport {
     if (Math.hypot(this.#camera.x - x, this.#camera.y - y) < 1) this.#gliding = null;
   }
 
+  #measure() {
+    const [{ element, canvas, controls }, ratio] = [this.#parts, devicePixelRatio];
+    const tall = Math.ceil((this.#colony.height * this.scale) / ratio) + PADDING.top + PADDING.bottom;
+    element.style.height = NARROW.matches ? `${tall}px` : "";
+    this.#resize(element.clientWidth, NARROW.matches ? Math.min(tall, innerHeight) : element.clientHeight);
+    const [whole, own, buttons] = [element, canvas, controls].map((part) => part.getBoundingClientRect());
+    this.#top = (whole.y - own.y + PADDING.top) * ratio;
+    this.controls = box(
+      (buttons.x - own.x) * ratio,
+      (buttons.y - own.y) * ratio,
+      buttons.width * ratio,
+      buttons.height * ratio,
+    );
+    this.#isMeasured = true;
+  }
+
   /**
    * The canvas is a whole number of device pixels, so that the browser never has to stretch it.
    * @param {number} cssWidth
@@ -163,8 +173,8 @@ export class Viewport {
     const [width, height] = [cssWidth, cssHeight].map((css) => Math.floor(css * ratio));
     if (width === this.screen.width && height === this.screen.height && ratio === this.screen.ratio) return;
     this.screen = { width, height, ratio };
-    Object.assign(this.#canvas, { width, height });
-    Object.assign(this.#canvas.style, { width: `${width / ratio}px`, height: `${height / ratio}px` });
+    Object.assign(this.#parts.canvas, { width, height });
+    Object.assign(this.#parts.canvas.style, { width: `${width / ratio}px`, height: `${height / ratio}px` });
   }
 
   /** @param {number} rooms */

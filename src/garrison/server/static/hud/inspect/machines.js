@@ -56,7 +56,7 @@ export function connectorSheet(id, scene) {
     facts: [
       fact("Set up for", worktree ? roomLink(worktree, scene) : "Every project"),
       fact("Process", pid === null ? "None seen" : `pid ${pid}`),
-      fact("Stands in", link(keyOf("bay"), "The bay", scene)),
+      fact("Stands in", link(keyOf("bay"), "Comms and power", scene)),
       chapter("Used by", sessionEntries(users, scene) || note("No session")),
     ],
     alerts: everyAlert(scene).filter(({ kind, subject }) => kind === "ConnectorDown" && subject === id),
@@ -90,7 +90,7 @@ export function processSheet(id, scene) {
       fact("CPU", cpu === null ? "Unknown" : `${Math.round(cpu)}% of a core`),
       fact("Memory", memory === null ? "Unknown" : bytes(memory)),
       fact("Listens on", capitalised(portsOf(process)) || "No port seen"),
-      fact("Stands in", link(keyOf("bay"), "The bay", scene)),
+      fact("Stands in", link(keyOf("bay"), "Comms and power", scene)),
     ],
     alerts: everyAlert(scene).filter(({ kind, subject }) => kind === "OrphanProcess" && subject === id),
     advice: orphaned ? `Look at it with \`ps -fp ${process.pid}\`.` : "Nothing to do. Its session is still running.",
@@ -108,7 +108,7 @@ export function baySheet(scene) {
   const isEmpty = connectors.length + processes.length === 0;
   return {
     portrait: likeness(CONSOLES[isEmpty ? "unused" : "up"]),
-    title: "The bay",
+    title: "Comms and power",
     subtitle: "Comms and power",
     state: [troubles(worst ? [worst] : []), bayWords(scene.world)],
     evidence: [isEmpty ? "None has been reported" : "What each reports", lastRead(scene)],

@@ -91,7 +91,7 @@ export function groundsRows(scene) {
     listed(scene, {
       key: keyOf("bay"),
       sprite: CONSOLES.unused,
-      name: "The bay",
+      name: "Comms and power",
       kind: "Comms and power",
       state: bayWords(world),
       detail: "",

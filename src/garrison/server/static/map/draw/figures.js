@@ -1,11 +1,11 @@
 // Pawns, subagents and batch workers, with what they carry.
 
+import { UNDERFOOT, bearer } from "../../art/bearers.js";
 import { METAL_WORKER, subagent } from "../../art/helpers.js";
 import * as loads from "../../art/loads.js";
 import { coatOf, pawn } from "../../art/pawns.js";
 import { STAGES } from "../../core/signals.js";
 
-/** @import { Burden } from "../../core/burdens.js" */
 /** @import { Walker } from "../life/crowd.js" */
 /** @import { Mark } from "../life/marks.js" */
 /** @import { Pen } from "./pen.js" */
@@ -13,12 +13,6 @@ import { STAGES } from "../../core/signals.js";
 const FADED = 0.55;
 const TETHER_GAP = 4;
 const STOOL_HEIGHT = 2;
-// Where a boulder has shed its pages.
-const LITTER = [
-  { x: -13, y: 8 },
-  { x: 16, y: 6 },
-  { x: 21, y: 0 },
-];
 
 /**
  * What lies on the floor under a figure.
@@ -42,8 +36,6 @@ export function drawUnderfoot(pen, { x, y, figure }, parent, mark) {
     pen.dot(points, coatOf(figure.vendor), 1);
   }
   if (mark?.urgent) pen.stand(loads.HALO, x, y + 5, mark.colour);
-  pen.stand(loads.PAWN_SHADOW, x, y + 2);
-  if (figure.burden?.stage === "rot") for (const page of LITTER) pen.stand(loads.PAGE, x + page.x, y + page.y);
 }
 
 /**
@@ -58,22 +50,27 @@ export function drawFigure(pen, walker, tick) {
   // Not all in step.
   const beat = (tick >> 1) + figure.slot;
   const isSeated = figure.place === "seat" && !isWalking;
-  const y = walker.y - (isSeated ? STOOL_HEIGHT : Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0));
-  const coat = coatOf(figure.vendor);
-  if (!figure.burden) return pen.stand(METAL_WORKER[isBusy ? beat % 2 : 0], x, walker.y);
+  const lift = isSeated ? STOOL_HEIGHT : Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0);
+  const y = walker.y - lift;
+  if (!figure.burden)
+    return pen.stand(bearer(METAL_WORKER[isBusy ? beat % 2 : 0], null, 0, 0), x, walker.y + UNDERFOOT);
 
-  pen.context.globalAlpha = figure.faded || walker.leaving ? FADED : 1;
+  const { stage, scrolls } = figure.burden;
+  const isFaded = figure.faded || walker.leaving;
   const behind = facing === "west" ? 1 : -1;
-  if (isBurdenShown(walker)) drawBurden(pen, figure.burden, x, y, behind, tick);
-  if (figure.outfit) pen.stand(subagent(figure.outfit, facing === "west"), x, y, coat);
-  else pen.stand(pawn(figure.vendor, facing, isSeated), x, y, coat);
+  const body = figure.outfit ? subagent(figure.outfit, facing === "west") : pawn(figure.vendor, facing, isSeated);
+  const whole = bearer(body, isBurdenShown(walker) ? scrolls : null, behind, lift);
+  if (isFaded) pen.context.globalAlpha = FADED;
+  pen.stand(whole, x, walker.y + UNDERFOOT, coatOf(figure.vendor));
 
-  if (figure.burden.stage === "handoff") pen.stand(loads.SWEAT, x - behind * 9, y - 16 + (beat % 3));
+  const fall = (tick + 4) % 10;
+  if (stage === "rot") pen.stand(loads.PAGE, x + behind * (21 + (fall & 2)), y - 16 + 2 * fall);
+  if (stage === "handoff") pen.stand(loads.SWEAT, x - behind * 9, y - 16 + (beat % 3));
   if (figure.filing) pen.stand(loads.GILDED_BOOK, x + 8, y - (isWalking ? 5 : 17));
   else if (isBusy && figure.place === "anvil" && !figure.outfit && (facing === "east" || facing === "west")) {
     pen.stand(loads.HAMMERS[facing][beat % 2], x - behind * 9, y - 3 - 3 * (1 - (beat % 2)));
   }
-  pen.context.globalAlpha = 1;
+  if (isFaded) pen.context.globalAlpha = 1;
 }
 
 /**
@@ -97,21 +94,4 @@ export function drawGauge(pen, walker) {
  */
 function isBurdenShown({ figure: { parent, burden } }) {
   return !parent || !(burden?.stage === "nimble" || burden?.stage === "unknown");
-}
-
-/**
- * To one side, so that the hat can always be seen.
- * @param {Pen} pen
- * @param {Burden} burden
- * @param {number} x
- * @param {number} y
- * @param {number} side
- * @param {number} tick
- */
-function drawBurden(pen, { stage, scrolls }, x, y, side, tick) {
-  if (stage === "unknown") return pen.stand(loads.SATCHEL, x + side * 8, y - 1);
-  if (stage !== "rot") return pen.stand(loads.scrolls(scrolls), x + side * 8, y - 2);
-  pen.stand(loads.BOULDER, x + side * 7, y - 8);
-  const fall = (tick + 4) % 10;
-  pen.stand(loads.PAGE, x + side * (21 + (fall % 4 < 2 ? 0 : 2)), y - 16 + 2 * fall);
 }

@@ -4,7 +4,7 @@ import { SPARKS, frames } from "../../art/effects.js";
 import { GATEHOUSE, MONUMENTS } from "../../art/gatehouse.js";
 import { CONSOLES, GENERATORS, SMOKE } from "../../art/machines.js";
 import { coatOf } from "../../art/pawns.js";
-import { CLAIM, FURNITURE, SCREEN, SHELVED_BOOK } from "../../art/stations.js";
+import { FURNITURE, HELD_ANVIL, SCREEN, SHELVED_BOOK } from "../../art/stations.js";
 import { TILE, inPixels } from "../land/grid.js";
 import { FOOTPRINTS, ROOM } from "../land/workshop.js";
 
@@ -53,11 +53,8 @@ export function drawWallside(pen, { box, books, running, contest, critical }, ti
 export function furnitureOf(pen, { box, holder }) {
   return /** @type {const} */ (["easel", "anvil", "lectern"]).map((station) => {
     const { x, y } = footOf(box, station);
-    function draw() {
-      pen.stand(FURNITURE[station], x, y);
-      if (station === "anvil" && holder) pen.stand(CLAIM, x + 1, y - 3, coatOf(holder));
-    }
-    return { y: y - 3, draw };
+    const sprite = station === "anvil" && holder ? HELD_ANVIL : FURNITURE[station];
+    return { y: y - 3, draw: () => pen.stand(sprite, x, y, coatOf(holder ?? "other")) };
   });
 }
 

@@ -50,7 +50,7 @@ export function drawFrame(pen, frame) {
   context.fillStyle = GROUNDS.grass[0];
   context.fillRect(view.x, view.y, view.width + 1, view.height + 1);
   for (const { picture, x, y } of frame.sections.within(view)) context.drawImage(picture, x, y);
-  const sky = { weather: tableau.weather, land: layout.land, view };
+  const sky = { weather: tableau.weather, land: layout.land };
   // A storm darkens the ground, and not those who cross it.
   if (sky.weather !== "fog") drawTint(context, sky);
   drawColony(pen, frame);

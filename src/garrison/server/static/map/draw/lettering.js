@@ -9,12 +9,13 @@ import { BADGE_SIZE } from "../view/labels.js";
 /** @import { Pen } from "./pen.js" */
 
 const FONT_PX = 12;
-const PLATE_ALPHA = 0.88;
+const PLATE = `${PALETTE.ink}e0`;
 const MOST_WIDTHS = 5000;
 const ARROW_FEET = { north: [7, 0], south: [7, 21], west: [-3, 12], east: [18, 12] };
 
-/** @type {Map<string, number>} */
-const widths = new Map();
+// By text: plain, then bold.
+const widths = [new Map(), new Map()];
+let measuredAt = 0;
 
 /**
  * @param {CanvasRenderingContext2D} context
@@ -22,17 +23,17 @@ const widths = new Map();
  * @returns {Measure}
  */
 export function measurer(context, ratio) {
-  if (widths.size > MOST_WIDTHS) widths.clear();
+  for (const known of widths) if (ratio !== measuredAt || known.size > MOST_WIDTHS) known.clear();
+  measuredAt = ratio;
   return (run) => {
-    const key = `${ratio} ${run.bold} ${run.text}`;
-    let width = widths.get(key);
-    if (width === undefined) {
+    const known = widths[run.bold ? 1 : 0];
+    if (!known.has(run.text)) {
       context.font = fontOf(run, ratio);
       // A canvas has no tabular digits to ask for, but a plate as wide as noughts does not twitch as it counts.
-      width = Math.max(...[run.text, run.text.replace(/\d/g, "0")].map((text) => context.measureText(text).width));
-      widths.set(key, width);
+      const spellings = [run.text, run.text.replace(/\d/g, "0")];
+      known.set(run.text, Math.max(...spellings.map((text) => context.measureText(text).width)));
     }
-    return width;
+    return known.get(run.text);
   };
 }
 
@@ -45,7 +46,8 @@ export function drawLabels(pen, labels, ratio) {
   const { context } = pen;
   context.resetTransform();
   context.textBaseline = "middle";
-  for (const { box } of labels) pen.fill(box, "ink", PLATE_ALPHA);
+  context.fillStyle = PLATE;
+  for (const { box } of labels) context.fillRect(box.x, box.y, box.width, box.height);
   // Setting a font is slow, so each is set once.
   for (const bold of [false, true]) {
     context.font = fontOf({ bold }, ratio);

@@ -7,11 +7,11 @@ import { TILE } from "../land/grid.js";
 import { offscreen } from "./pen.js";
 
 /** @import { Weather } from "../../core/world.js" */
-/** @import { Box, Land } from "../land/grid.js" */
-/** @typedef {{weather: Weather, land: Land, view: Box}} Sky */
+/** @import { Land } from "../land/grid.js" */
+/** @typedef {{weather: Weather, land: Land}} Sky */
 
 /** @type {WeakMap<Land, Path2D>} */
-const roofs = new WeakMap();
+const outdoors = new WeakMap();
 /** @type {Map<Weather, {pattern: CanvasPattern, x: number, y: number}[]>} */
 const veils = new Map();
 
@@ -41,23 +41,27 @@ export function drawVeils(context, sky, tick) {
 }
 
 /** @param {Sky} sky */
-function exposed({ weather, land, view }) {
-  const path = new Path2D(weather === "fog" ? undefined : roofsOf(land));
-  path.rect(view.x, view.y, view.width, view.height);
-  return path;
-}
-
-/** @param {Land} land */
-function roofsOf(land) {
-  const known = roofs.get(land);
+function exposed({ weather, land }) {
+  if (weather === "fog") return everywhere(land);
+  const known = outdoors.get(land);
   if (known) return known;
-  const path = new Path2D();
+  const path = everywhere(land);
   for (let start = land.roof.indexOf(1); start >= 0;) {
     const end = land.roof.indexOf(0, start);
     path.rect((start % land.width) * TILE, Math.floor(start / land.width) * TILE, (end - start) * TILE, TILE);
     start = land.roof.indexOf(1, end);
   }
-  roofs.set(land, path);
+  outdoors.set(land, path);
+  return path;
+}
+
+/**
+ * A very large screen sees past the land's edge.
+ * @param {Land} land
+ */
+function everywhere({ width, height }) {
+  const path = new Path2D();
+  path.rect(-width * TILE, -height * TILE, 3 * width * TILE, 3 * height * TILE);
   return path;
 }
 

@@ -4,6 +4,7 @@
 import { box, grown, moved, overlap } from "../land/grid.js";
 import { clamp, scaleFor } from "./camera.js";
 import { Rank } from "./signs.js";
+import { Space } from "./space.js";
 
 /** @import { Facing } from "../../art/pawns.js" */
 /** @import { Box } from "../land/grid.js" */
@@ -17,9 +18,11 @@ import { Rank } from "./signs.js";
 
 // In art pixels, with the rim and the outline.
 export const BADGE_SIZE = 15;
+const ARROW_ROOM = 6;
+// In badges.
+const BADGE_SHIFTS = [0, -1, 1, -2, 2, -3, 3, -4, 4];
 // In CSS pixels.
 const PLATE = { height: 17, padding: 4, space: 5 };
-const ARROW_ROOM = 6;
 const SHORTEST_RUN = 6;
 const GRAPHEMES = new Intl.Segmenter();
 
@@ -33,15 +36,16 @@ export function arrange(wishes, { view, scale, screen, measure, reserved }) {
     Math.round(css * screen.ratio),
   );
   const whole = box(0, 0, screen.width, screen.height);
-  const taken = [...reserved];
-  /** @param {Box} area */
-  const isFree = (area) => !taken.some((other) => overlap(area, other));
+  const taken = new Space();
+  for (const area of reserved) taken.take(area);
+  const isFree = (/** @type {Box} */ area) => taken.isFree(area);
   /** @param {{x: number, y: number}} point */
   const onScreen = ({ x, y }) => box(Math.round((x - view.x) * scale), Math.round((y - view.y) * scale), 1, 1);
 
   const badgeScale = Math.max(scale, scaleFor(2, screen.ratio));
-  const badges = wishes.badges.flatMap(({ key, mark, wordFirst, ...point }) => {
-    const foot = onScreen(point);
+  const badges = wishes.badges.flatMap((badge) => {
+    const { key, mark, wordFirst } = badge;
+    const foot = onScreen(badge);
     const isInView = overlap(foot, whole);
     if (!isInView && !mark.urgent) return [];
     const own = isInView && mark.urgent ? badgeScale : isInView ? scale : scaleFor(2, screen.ratio);
@@ -50,13 +54,12 @@ export function arrange(wishes, { view, scale, screen, measure, reserved }) {
     const wanted = inside(box(foot.x - (BADGE_SIZE >> 1) * own, foot.y - size, size, size), bounds);
     const pointing = isInView ? null : sideOf(foot, whole);
     const [across, down] = pointing === "north" || pointing === "south" ? [size, 0] : [0, size];
-    const others = [0, -1, 1, -2, 2, -3, 3, -4, 4].map((step) =>
-      box(wanted.x + step * across, wanted.y + step * down, size, size),
-    );
+    const shifted = (/** @type {number} */ step) => inside(moved(wanted, { x: step * across, y: step * down }), bounds);
+    const step = BADGE_SHIFTS.find((each) => isFree(shifted(each)));
     // An arrow with no room is left to the worse ones beside it.
-    const area = others.map((other) => inside(other, bounds)).find(isFree) ?? (isInView ? wanted : null);
+    const area = step === undefined ? isInView && wanted : shifted(step);
     if (!area) return [];
-    taken.push(area);
+    taken.take(area);
     return [{ key, box: area, mark, scale: own, pointing, wordFirst }];
   });
 
@@ -69,7 +72,7 @@ export function arrange(wishes, { view, scale, screen, measure, reserved }) {
     const placed = shortened(runs, most - 2 * padding, space, measure).map((run) => {
       const start = x;
       x += measure(run) + space;
-      return { ...run, x: start };
+      return { text: run.text, colour: run.colour, bold: run.bold, x: start };
     });
     return { runs: placed, width: Math.ceil(x - space + padding) };
   }
@@ -87,7 +90,8 @@ export function arrange(wishes, { view, scale, screen, measure, reserved }) {
         options: wordFirst ? options.reverse() : options,
       };
     });
-  const signs = wishes.signs.flatMap(({ key, rank, side, walls, ...sign }) => {
+  const signs = wishes.signs.flatMap((sign) => {
+    const { key, rank, side, walls } = sign;
     const at = onScreen(sign);
     if (!overlap(at, whole)) return [];
     const { runs, width } = set(sign.runs, Math.min(screen.width, (sign.width ?? Infinity) * scale));
@@ -103,7 +107,7 @@ export function arrange(wishes, { view, scale, screen, measure, reserved }) {
     .sort((a, b) => a.rank - b.rank)
     .flatMap(({ key, runs, options }) => {
       const area = options.map((option) => inside(option, whole)).find(isFree);
-      if (area) taken.push(area);
+      if (area) taken.take(area);
       return area ? [{ key, box: area, runs }] : [];
     });
   return { badges, labels };

@@ -43,10 +43,11 @@ const NAME_DROP = { usual: 5, subagent: 1, lectern: 15 };
  * @returns {Badge[]}
  */
 export function badgesOf({ marks, figures, workshops }, targets) {
+  const wearers = new Map(figures.map((figure) => [figure.key, figure]));
   return Object.entries(marks).flatMap(([key, mark]) => {
     const target = targets.get(key);
     if (!target) return [];
-    const figure = figures.find((each) => each.key === key);
+    const figure = wearers.get(key);
     const lift = key.startsWith(keyOf("anvil")) ? 15 : figure?.burden?.stage === "rot" ? 8 : 0;
     const room = workshops.find(({ worktree }) => worktree === figure?.worktree)?.box;
     // The word goes towards the middle of the room, and not over the one next door.

@@ -2,7 +2,7 @@
 
 import { STATIONS } from "../../core/posts.js";
 import { keyOf } from "../../core/things.js";
-import { around, box, inPixels, moved, overlap } from "../land/grid.js";
+import { around, box, inPixels, overlap } from "../land/grid.js";
 import { FOOTPRINTS } from "../land/workshop.js";
 
 /** @import { Station } from "../../core/posts.js" */
@@ -14,6 +14,9 @@ import { FOOTPRINTS } from "../land/workshop.js";
 // Furniture rises this far above the tiles that it stands on.
 const RISE = 6;
 
+/** @type {WeakMap<Tableau, Map<string, Box>>} */
+const fixed = new WeakMap();
+
 /**
  * By key, and back to front.
  * @param {Tableau} tableau
@@ -21,20 +24,30 @@ const RISE = 6;
  * @param {Iterable<Walker>} walkers
  * @returns {Map<string, Box>}
  */
-export function targetsOf({ workshops, machines }, plan, walkers) {
+export function targetsOf(tableau, plan, walkers) {
+  if (!fixed.has(tableau)) fixed.set(tableau, fixedTargets(tableau, plan));
+  const targets = new Map(fixed.get(tableau));
+  for (const walker of [...walkers].filter(({ leaving }) => !leaving).sort((a, b) => a.y - b.y)) {
+    targets.set(walker.figure.key, walker.figure.parent ? standing(walker, 14, 17) : standing(walker, 16, 24));
+  }
+  return targets;
+}
+
+/**
+ * @param {Tableau} tableau
+ * @param {Plan} plan
+ */
+function fixedTargets({ workshops, machines }, plan) {
   const targets = new Map([[keyOf("gatehouse"), inPixels(around([plan.gatehouse, plan.monument]))]]);
   if (plan.bays.length) targets.set(keyOf("bay"), inPixels(around(plan.bays)));
   for (const { worktree, box: room } of workshops) {
     targets.set(keyOf("room", worktree), room);
     for (const station of /** @type {Station[]} */ (Object.keys(STATIONS))) {
       const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
-      targets.set(keyOf(station, worktree), moved(box(x, y - RISE, width, height + RISE), room));
+      targets.set(keyOf(station, worktree), box(room.x + x, room.y + y - RISE, width, height + RISE));
     }
   }
   for (const machine of machines) targets.set(machine.key, standing(machine, 24, 24));
-  for (const walker of [...walkers].filter(({ leaving }) => !leaving).sort((a, b) => a.y - b.y)) {
-    targets.set(walker.figure.key, walker.figure.parent ? standing(walker, 14, 17) : standing(walker, 16, 24));
-  }
   return targets;
 }
 
