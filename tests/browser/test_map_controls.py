@@ -11,8 +11,8 @@ pytestmark = pytest.mark.browser
 
 
 def spread(canvas):
-    """How far apart two of the demo's rooms are."""
-    return canvas.word("shop-checkout")["x"] - canvas.word("shop")["x"]
+    """How far apart two of the demo's pawns are."""
+    return canvas.word("Halla")["x"] - canvas.word("Pelolo")["x"]
 
 
 def test_a_click_selects_a_pawn_and_a_click_on_the_grass_lets_it_go(canvas, page, home, repo):

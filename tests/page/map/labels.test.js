@@ -5,9 +5,10 @@ import { chance, pick } from "../../../src/garrison/server/static/core/hash.js";
 import { box, inPixels, overlap } from "../../../src/garrison/server/static/map/land/grid.js";
 import { Crowd } from "../../../src/garrison/server/static/map/life/crowd.js";
 import { fit, viewOf } from "../../../src/garrison/server/static/map/view/camera.js";
-import { arrange, shortened } from "../../../src/garrison/server/static/map/view/labels.js";
+import { arrange } from "../../../src/garrison/server/static/map/view/labels.js";
 import { Rank, badgesOf, signsOf } from "../../../src/garrison/server/static/map/view/signs.js";
-import { targetsOf } from "../../../src/garrison/server/static/map/view/targets.js";
+import { Targets } from "../../../src/garrison/server/static/map/view/targets.js";
+import { shortened } from "../../../src/garrison/server/static/map/view/typeset.js";
 import { alert, session, staged } from "./worlds.js";
 
 const measure = ({ text }) => 7 * [...text].length;
@@ -15,13 +16,13 @@ const screen = { width: 400, height: 300, ratio: 1 };
 const lens = { view: box(0, 0, 400, 300), scale: 1, screen, measure, reserved: [] };
 const sign = (key, rank, x = 200, y = 100) => ({ key, rank, x, y, side: "below", runs: [{ text: key }] });
 const badge = (key, x, y, urgent = true) => ({ key, x, y, mark: { word: key, urgent } });
-const textOf = ({ runs }) => runs.map(({ text }) => text).join(" ");
+const textOf = ({ plate }) => plate.runs.map(({ text }) => text).join(" ");
 
 function lettered(fields, { scale, selected, size = { width: 1120, height: 860, ratio: 1 } } = {}) {
   const { layout, tableau } = staged(fields, { selected });
   const crowd = new Crowd();
   crowd.direct(tableau.figures, layout.land, layout.plan.entrance, true);
-  const targets = targetsOf(tableau, layout.plan, crowd.walkers.values());
+  const targets = new Targets(tableau, layout.plan, crowd.walkers);
   const fitted = fit(inPixels(layout.plan.colony), size);
   const camera = { ...fitted, scale: scale ?? fitted.scale };
   const signs = signsOf(tableau, layout.plan, targets, { zoom: camera.scale / size.ratio, hovered: null });
@@ -81,7 +82,7 @@ test("an alert off the screen becomes an arrow at the edge, and a notice does no
 
 test("a branch is cut in its middle, then left out, and only then is the name cut", () => {
   const runs = [{ text: "shop-checkout" }, { text: "feature/one-page" }];
-  const texts = [300, 170, 120, 60, 5].map((most) => textOf({ runs: shortened(runs, most, 5, measure) }));
+  const texts = [300, 170, 120, 60, 5].map((most) => textOf({ plate: { runs: shortened(runs, most, 5, measure) } }));
   assert.deepEqual(texts, [
     "shop-checkout feature/one-page",
     "shop-checkout featu…page",

@@ -1,4 +1,4 @@
-// A figure with its shadow and its load, as one sprite: on a crowded map, what costs is the number of sprites.
+// A figure with its shadow, its load and its bar, as one sprite: on a crowded map, what costs is the number of sprites.
 
 import { remembered, stacked } from "./compose.js";
 import { BOULDER, PAGE, PAWN_SHADOW, SATCHEL, scrolls } from "./loads.js";
@@ -13,8 +13,8 @@ const BOULDER_SCROLLS = 8;
 
 /** The load is to one side, so that the hat can always be seen. No scrolls is a closed satchel, and null nothing. */
 export const bearer = remembered(
-  /** @type {(body: Sprite, count: number | null, side: number, lift: number) => Sprite} */
-  (body, count, side, lift) => {
+  /** @type {(body: Sprite, count: number | null, side: number, lift: number, bar: Sprite | null) => Sprite} */
+  (body, count, side, lift, bar) => {
     /** @type {(sprite: Sprite, x: number, y: number) => Part} */
     const standing = (sprite, x, y) => [
       sprite,
@@ -26,6 +26,7 @@ export const bearer = remembered(
       parts.push(standing(PAGE, -13, 8), standing(PAGE, 16, 6), standing(PAGE, 21, 0));
       parts.push(standing(BOULDER, side * 7, -8 - lift));
     } else if (count !== null) parts.push(standing(count ? scrolls(count) : SATCHEL, side * 8, -2 - lift));
+    if (bar) parts.push(standing(bar, 0, 5));
     return stacked(SIZE.width, SIZE.height, ...parts, standing(body, 0, -lift));
   },
 );

@@ -102,34 +102,3 @@ export const PAWN_SHADOW = oval(12, 4, "_");
 
 /** The ring on the floor round a pawn that needs someone. */
 export const HALO = stacked(26, 12, [oval(26, 12, "#"), 0, 0], [oval(20, 8, "_"), 3, 2]);
-
-const GAUGE_WIDTH = 14;
-// Where the loaded and handoff stages begin.
-const NOTCHES = [7, 11];
-
-/** The context bar, filled to a number of its pixels; hatched for null. */
-export const gauge = remembered((/** @type {number | null} */ filled) =>
-  outlined(
-    drawn(GAUGE_WIDTH, 2, (x, y) => {
-      if (filled === null) return (x + y) % 3 ? "c" : "#";
-      if (x >= filled) return NOTCHES.includes(x) ? "o" : "z";
-      return NOTCHES.includes(x) ? "d" : "#";
-    }),
-  ),
-);
-
-/** @param {number | null} share */
-export function gaugeFor(share) {
-  return gauge(share === null ? null : Math.max(1, Math.round(Math.min(1, share) * GAUGE_WIDTH)));
-}
-
-const PROGRESS_WIDTH = 22;
-
-const progress = remembered((/** @type {number | null} */ filled) =>
-  outlined(drawn(PROGRESS_WIDTH, 2, (x, y) => ((filled === null ? (x + y) % 3 === 0 : x < filled) ? "#" : "c"))),
-);
-
-/** @param {number | null} share Null if the total is not known. */
-export function progressBar(share) {
-  return progress(share === null ? null : Math.floor(share * PROGRESS_WIDTH));
-}

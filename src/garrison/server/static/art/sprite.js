@@ -18,8 +18,17 @@ const FIXED = {
   ...{ r: "madder", R: "madderLight", b: "woad", B: "plans" },
   ...{ V: "leafDeep", v: "leafDark", e: "leaf", E: "leafLight" },
   ...{ x: "screen", X: "phosphor", m: "ember", M: "flame" },
+  ...{ 1: "fine", 2: "loaded", 3: "warning", 4: "critical", 5: "unknown" },
 };
 export const SHADOW = `${PALETTE.ink}40`;
+
+/**
+ * The character that is always this colour.
+ * @param {Colour} colour
+ */
+export function inkOf(colour) {
+  return Object.keys(FIXED).find((character) => FIXED[character] === colour) ?? "#";
+}
 
 /**
  * What each character stands for.

@@ -88,7 +88,7 @@ export function legend() {
 function burden(stage) {
   const [share, { colour, word }] = [SAMPLE_SHARES[stage], STAGES[stage]];
   const count = burdenOf({ context_stage: stage, context_tokens: share, context_goal: 1 }).scrolls;
-  const carrier = bearer(pawn("other", "east", false), count, -1, 0)
+  const carrier = bearer(pawn("other", "east", false), count, -1, 0, null)
     .slice(2, -7)
     .map((row) => row.slice(3, 33));
   return h("span.sample", {}, picture(carrier, "other", 1), h("span", {}, word, gauge(share, colour)));

@@ -7,18 +7,19 @@ import { TICK_MS, clock } from "./clock.js";
 import { drawFrame } from "./draw/frame.js";
 import { Pen, offscreen } from "./draw/pen.js";
 import { listen } from "./gestures.js";
-import { inPixels } from "./land/grid.js";
+import { contains, inPixels } from "./land/grid.js";
 import { paintSection } from "./land/paint.js";
 import { Sections } from "./land/sections.js";
 import { layOut } from "./layout.js";
 import { Crowd } from "./life/crowd.js";
 import { DESERTED, isLooping, stage } from "./life/tableau.js";
 import { motionSetting } from "./motion.js";
-import { targetAt, targetsOf } from "./view/targets.js";
+import { Targets } from "./view/targets.js";
 import { Viewport } from "./viewport.js";
 
 /** @import { World } from "../core/world.js" */
 /** @import { Box, Point } from "./land/grid.js" */
+/** @import { Lettering } from "./view/labels.js" */
 /** @typedef {{world: World | undefined, now: number, selected: string | null, foggy: boolean, covered: number}} View */
 
 const ABOUT =
@@ -53,10 +54,9 @@ export function mountMap(element, select) {
   let isWatched = false;
   let movedAt = /** @type {number | null} */ (null);
   let hovered = /** @type {string | null} */ (null);
-  let lettering = /** @type {[string, Box][]} */ ([]);
+  let lettering = /** @type {Lettering} */ ({ badges: [], labels: [] });
+  let targets = new Targets(tableau, layout.plan, crowd.walkers);
   sections.update(layout.land);
-
-  const targets = () => targetsOf(tableau, layout.plan, crowd.walkers.values());
 
   function furnish() {
     /** @type {(label: string, title: string, onclick: () => void, more?: object) => import("../hud/dom.js").View} */
@@ -82,13 +82,14 @@ export function mountMap(element, select) {
     layout = layOut(world, before, (rooms) => viewport.columnsFor(rooms));
     if (layout.land !== before.land) sections.update(layout.land);
     tableau = world ? stage({ ...view, world }, layout, tableau) : DESERTED;
-    tableau = { ...tableau, weather: foggy ? "fog" : tableau.weather };
+    if (foggy) tableau = { ...tableau, weather: "fog" };
     const fresh = JSON.stringify([tableau, covered, devicePixelRatio]);
     jump ||= !isWatched || layout.columns !== before.columns;
     isWatched = Boolean(world);
     if (fresh === staged && layout.land === before.land && !jump) return;
     staged = fresh;
     crowd.direct(tableau.figures, layout.land, layout.plan.entrance, jump || motion.isReduced || foggy);
+    targets = new Targets(tableau, layout.plan, crowd.walkers);
     viewport.frame(inPixels(layout.plan.colony), layout.rooms.size, covered);
     wake();
   }
@@ -102,7 +103,7 @@ export function mountMap(element, select) {
     const isStill = motion.isReduced || view.foggy;
     const { screen, scale } = viewport;
     lettering = drawFrame(pen, {
-      ...{ layout, sections, tableau, walkers: crowd.walkers, targets: targets(), hovered },
+      ...{ layout, sections, tableau, walkers: crowd.walkers, targets, hovered },
       ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
       controls: viewport.controls,
       tick: isStill ? 0 : Math.floor(time / TICK_MS),
@@ -120,15 +121,14 @@ export function mountMap(element, select) {
   /** @param {Point} point On the canvas. */
   function keyAt(point) {
     const { scale, view: corner } = viewport;
-    return (
-      targetAt(lettering, point) ??
-      targetAt(targets(), { x: corner.x + point.x / scale, y: corner.y + point.y / scale })
-    );
+    const isHit = (/** @type {{box: Box}} */ { box }) => contains(box, point);
+    const ground = { x: corner.x + point.x / scale, y: corner.y + point.y / scale };
+    return lettering.badges.find(isHit)?.badge.key ?? lettering.labels.find(isHit)?.key ?? targets.at(ground);
   }
 
   /** @param {string} key */
   function reveal(key) {
-    const target = targets().get(key);
+    const target = targets.get(key);
     // The map may have been hidden until just now.
     viewport.remeasure();
     viewport.settle(0);

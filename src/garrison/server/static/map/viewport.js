@@ -1,7 +1,7 @@
 // The canvas and its camera. On a wide page the camera pans and zooms over the land. On a narrow one the page
 // scrolls past a colony as tall as it needs to be, and a canvas no taller than the window follows.
 
-import { TILE, box, grown, overlap } from "./land/grid.js";
+import { TILE, box, contains, grown } from "./land/grid.js";
 import { PITCH } from "./land/workshop.js";
 import { confined, fit, scaleFor, viewOf, zoomed } from "./view/camera.js";
 
@@ -125,7 +125,7 @@ export class Viewport {
       const top = this.#parts.element.getBoundingClientRect().top + down - innerHeight / 4;
       scrollBy({ top, behavior: jump ? "instant" : "smooth" });
       if (!this.#fitting) this.#camera.x = middle.x;
-    } else if (!overlap(box(middle.x, middle.y, 1, 1), grown(this.view, -TILE))) {
+    } else if (!contains(grown(this.view, -TILE), middle)) {
       this.#take(jump ? { ...middle, scale: this.scale } : this.#camera);
       this.#gliding = jump ? null : middle;
     }

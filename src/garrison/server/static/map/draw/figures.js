@@ -1,10 +1,12 @@
 // Pawns, subagents and batch workers, with what they carry.
 
+import { contextBar, progressBar } from "../../art/bars.js";
 import { UNDERFOOT, bearer } from "../../art/bearers.js";
 import { METAL_WORKER, subagent } from "../../art/helpers.js";
 import * as loads from "../../art/loads.js";
 import { coatOf, pawn } from "../../art/pawns.js";
 import { STAGES } from "../../core/signals.js";
+import { LECTERN_DEPTH } from "../land/workshop.js";
 
 /** @import { Walker } from "../life/crowd.js" */
 /** @import { Mark } from "../life/marks.js" */
@@ -52,16 +54,22 @@ export function drawFigure(pen, walker, tick) {
   const isSeated = figure.place === "seat" && !isWalking;
   const lift = isSeated ? STOOL_HEIGHT : Number(isWalking ? tick % 2 : isBusy && beat % 4 === 0);
   const y = walker.y - lift;
-  if (!figure.burden)
-    return pen.stand(bearer(METAL_WORKER[isBusy ? beat % 2 : 0], null, 0, 0), x, walker.y + UNDERFOOT);
+  if (!figure.burden) {
+    const worker = bearer(METAL_WORKER[isBusy ? beat % 2 : 0], null, 0, 0, progressBar(figure.progress ?? null));
+    return pen.stand(worker, x, walker.y + UNDERFOOT);
+  }
 
-  const { stage, scrolls } = figure.burden;
+  const { stage, scrolls, share } = figure.burden;
   const isFaded = figure.faded || walker.leaving;
+  // A subagent is too small to carry a load that does not matter.
+  const isLaden = !figure.parent || !(stage === "nimble" || stage === "unknown");
   const behind = facing === "west" ? 1 : -1;
   const body = figure.outfit ? subagent(figure.outfit, facing === "west") : pawn(figure.vendor, facing, isSeated);
-  const whole = bearer(body, isBurdenShown(walker) ? scrolls : null, behind, lift);
+  const bar = isLaden && !walker.leaving ? contextBar(share, STAGES[stage].colour) : null;
   if (isFaded) pen.context.globalAlpha = FADED;
+  const whole = bearer(body, isLaden ? scrolls : null, behind, lift, isBehindLectern(walker) ? null : bar);
   pen.stand(whole, x, walker.y + UNDERFOOT, coatOf(figure.vendor));
+  if (bar && isBehindLectern(walker)) pen.stand(bar, x, walker.y + LECTERN_DEPTH + 5);
 
   const fall = (tick + 4) % 10;
   if (stage === "rot") pen.stand(loads.PAGE, x + behind * (21 + (fall & 2)), y - 16 + 2 * fall);
@@ -73,25 +81,7 @@ export function drawFigure(pen, walker, tick) {
   if (isFaded) pen.context.globalAlpha = 1;
 }
 
-/**
- * The bar under its feet: context, or a batch's progress.
- * @param {Pen} pen
- * @param {Walker} walker
- */
-export function drawGauge(pen, walker) {
-  const { x, y, figure, leaving } = walker;
-  if (leaving) return;
-  if (!figure.burden) pen.stand(loads.progressBar(figure.progress ?? null), x, y + 5, "ironLight");
-  else if (isBurdenShown(walker)) {
-    const drop = figure.place === "lectern" && figure.slot === 0 && !walker.route.length ? 15 : 5;
-    pen.stand(loads.gaugeFor(figure.burden.share), x, y + drop, STAGES[figure.burden.stage].colour);
-  }
-}
-
-/**
- * A subagent is too small to carry a load that does not matter.
- * @param {Walker} walker
- */
-function isBurdenShown({ figure: { parent, burden } }) {
-  return !parent || !(burden?.stage === "nimble" || burden?.stage === "unknown");
+/** @param {Walker} walker */
+function isBehindLectern({ figure, route }) {
+  return figure.place === "lectern" && figure.slot === 0 && route.length === 0;
 }

@@ -1,10 +1,10 @@
 // One frame: the visible sections, what stands on them in the order of its feet, weather, badges and labels.
 
 import { GROUNDS } from "../../art/palette.js";
-import { box, grown, overlap } from "../land/grid.js";
+import { box, contains, grown, overlap } from "../land/grid.js";
 import { arrange } from "../view/labels.js";
 import { badgesOf, signsOf } from "../view/signs.js";
-import { drawFigure, drawGauge, drawUnderfoot } from "./figures.js";
+import { drawFigure, drawUnderfoot } from "./figures.js";
 import { drawMachine, drawSparks, drawWallside, footOf, furnitureOf, landmarksOf } from "./fixtures.js";
 import { drawBadge, drawLabels, measurer } from "./lettering.js";
 import { drawTint, drawVeils } from "./sky.js";
@@ -15,6 +15,8 @@ import { drawTint, drawVeils } from "./sky.js";
 /** @import { Walker } from "../life/crowd.js" */
 /** @import { Tableau } from "../life/tableau.js" */
 /** @import { Screen } from "../view/camera.js" */
+/** @import { Lettering } from "../view/labels.js" */
+/** @import { Targets } from "../view/targets.js" */
 /** @import { Pen } from "./pen.js" */
 
 /**
@@ -23,7 +25,7 @@ import { drawTint, drawVeils } from "./sky.js";
  * @property {Sections<ImageBitmap>} sections
  * @property {Tableau} tableau
  * @property {Map<string, Walker>} walkers
- * @property {Map<string, Box>} targets
+ * @property {Targets} targets
  * @property {string | null} hovered
  * @property {Screen} screen
  * @property {Box} controls Where the buttons lie over the canvas.
@@ -41,7 +43,7 @@ const RELAY_DOT_GAP = 5;
 /**
  * @param {Pen} pen
  * @param {Frame} frame
- * @returns {[string, Box][]} Where the labels and badges are on the screen, by what each belongs to.
+ * @returns {Lettering} Where the badges and labels came to be.
  */
 export function drawFrame(pen, frame) {
   const { layout, tableau, targets, screen, view, scale, tick } = frame;
@@ -57,14 +59,14 @@ export function drawFrame(pen, frame) {
   if (sky.weather === "fog") drawTint(context, sky);
   if (!frame.reducedMotion) drawVeils(context, sky, tick);
   const selected = targets.get(tableau.selected ?? "");
-  if (selected) drawBrackets(pen, grown(selected, 2));
+  if (selected) drawBrackets(pen, selected);
 
   const signs = signsOf(tableau, layout.plan, targets, { zoom: scale / screen.ratio, hovered: frame.hovered });
   const lens = { view, scale, screen, measure: measurer(context, screen.ratio), reserved: [frame.controls] };
   const { badges, labels } = arrange({ badges: badgesOf(tableau, targets), signs }, lens);
   drawLabels(pen, labels, screen.ratio);
   for (const badge of badges) drawBadge(pen, badge, tick);
-  return [...labels, ...badges].map(({ key, box: area }) => [key, area]);
+  return { badges, labels };
 }
 
 /**
@@ -74,7 +76,7 @@ export function drawFrame(pen, frame) {
 function drawColony(pen, { layout, tableau, walkers, view, tick }) {
   const near = grown(view, OVERHANG);
   const workshops = tableau.workshops.filter((workshop) => overlap(workshop.box, near));
-  const seen = [...walkers.values()].filter(({ x, y }) => overlap(box(x, y, 1, 1), near));
+  const seen = [...walkers.values()].filter((walker) => contains(near, walker));
 
   for (const workshop of workshops) drawWallside(pen, workshop, tick);
   for (const machine of tableau.machines) drawMachine(pen, machine, tick);
@@ -88,7 +90,6 @@ function drawColony(pen, { layout, tableau, walkers, view, tick }) {
   ];
   for (const { draw } of uprights.sort((a, b) => a.y - b.y)) draw();
 
-  for (const walker of seen) drawGauge(pen, walker);
   for (const workshop of workshops) {
     if (workshop.vacant) pen.fill(workshop.box, "ink", VACANT_SHADE);
     drawSparks(pen, workshop, tick);
@@ -126,8 +127,10 @@ function drawRelay(pen, shelf, picker, tick) {
  * @param {Pen} pen
  * @param {Box} area
  */
-function drawBrackets(pen, { x, y, width, height }) {
-  const [arm, weight] = width > 64 ? [12, 2] : [5, 1];
+function drawBrackets(pen, area) {
+  // Wider than tall, to keep clear of a pawn's bar.
+  const { x, y, width, height } = box(area.x - 4, area.y - 2, area.width + 8, area.height + 4);
+  const [arm, weight] = width > 64 ? [12, 2] : [4, 1];
   const strokes = [0, 1].flatMap((right) =>
     [0, 1].flatMap((low) => [
       box(x + right * (width - arm), y + low * (height - weight), arm, weight),

@@ -4,8 +4,9 @@ import { ARROWS, aglow, plain, rimmed } from "../../art/effects.js";
 import { PALETTE } from "../../art/palette.js";
 import { BADGE_SIZE } from "../view/labels.js";
 
-/** @import { Label, Measure, PlacedBadge } from "../view/labels.js" */
+/** @import { Label, PlacedBadge } from "../view/labels.js" */
 /** @import { Run } from "../view/signs.js" */
+/** @import { Measure } from "../view/typeset.js" */
 /** @import { Pen } from "./pen.js" */
 
 const FONT_PX = 12;
@@ -51,11 +52,13 @@ export function drawLabels(pen, labels, ratio) {
   // Setting a font is slow, so each is set once.
   for (const bold of [false, true]) {
     context.font = fontOf({ bold }, ratio);
-    for (const { box, runs } of labels) {
-      for (const { text, colour, x } of runs.filter((run) => Boolean(run.bold) === bold)) {
-        context.fillStyle = PALETTE[colour];
-        context.fillText(text, box.x + x, box.y + Math.round(box.height / 2 + ratio / 2));
-      }
+    for (const { box, plate } of labels) {
+      const y = box.y + Math.round(box.height / 2 + ratio / 2);
+      plate.runs.forEach((run, place) => {
+        if (Boolean(run.bold) !== bold) return;
+        context.fillStyle = PALETTE[run.colour];
+        context.fillText(run.text, box.x + plate.starts[place], y);
+      });
     }
   }
 }
@@ -65,8 +68,8 @@ export function drawLabels(pen, labels, ratio) {
  * @param {PlacedBadge} badge
  * @param {number} tick
  */
-export function drawBadge(pen, { box, mark, scale, pointing }, tick) {
-  pen.aim({ x: -box.x / scale, y: -box.y / scale }, scale);
+export function drawBadge(pen, { badge: { mark }, box, scale, pointing }, tick) {
+  pen.context.setTransform(scale, 0, 0, scale, box.x, box.y);
   const shown = (mark.pulses && tick % 8 >= 4 ? aglow : mark.urgent ? rimmed : plain)(mark.shape);
   pen.place(shown, (BADGE_SIZE - shown[0].length) >> 1, (BADGE_SIZE - shown.length) >> 1, mark.colour);
   if (pointing) pen.stand(ARROWS[pointing], ARROW_FEET[pointing][0], ARROW_FEET[pointing][1], mark.colour);

@@ -9,11 +9,14 @@ import { perColour } from "../../art/sprite.js";
 /** @import { Sprite } from "../../art/sprite.js" */
 /** @import { Box, Point } from "../land/grid.js" */
 
+// Making a canvas is slow, so one serves for all.
+const scratch = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
+
 /** @param {Bitmap} bitmap */
 export function offscreen({ width, height, pixels }) {
-  const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d")?.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
-  return canvas.transferToImageBitmap();
+  Object.assign(scratch.canvas, { width, height });
+  scratch.putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width), 0, 0);
+  return scratch.canvas.transferToImageBitmap();
 }
 
 export const imageOf = perColour((sprite, colour) => offscreen(baked(sprite, colour)));

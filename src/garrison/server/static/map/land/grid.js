@@ -139,6 +139,14 @@ export function overlap(a, b) {
 }
 
 /**
+ * @param {Box} area
+ * @param {Point} point
+ */
+export function contains(area, { x, y }) {
+  return x >= area.x && x < area.x + area.width && y >= area.y && y < area.y + area.height;
+}
+
+/**
  * 0 inside it.
  * @param {Box} area
  * @param {number} x

@@ -31,6 +31,9 @@ export const FOOTPRINTS = {
 /** No pawn can pass behind these, so they are painted with the land. The rest are sorted in among the pawns. */
 export const AGAINST_THE_WALL = /** @type {const} */ (["bench", "bookshelf", "terminal"]);
 
+/** How far the lectern reaches in front of whoever stands at it, in art pixels. */
+export const LECTERN_DEPTH = 14;
+
 /** @type {(facing: Facing, x: number, y: number) => Spot} */
 const spot = (facing, x, y) => ({ x, y, facing });
 

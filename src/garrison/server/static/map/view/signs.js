@@ -5,6 +5,7 @@ import { STAGES } from "../../core/signals.js";
 import { keyOf, parseKey } from "../../core/things.js";
 import { printable, tokens } from "../../core/words.js";
 import { TILE, inPixels } from "../land/grid.js";
+import { LECTERN_DEPTH, ROOM, SPOTS } from "../land/workshop.js";
 
 /** @import { Colour } from "../../art/palette.js" */
 /** @import { Station } from "../../core/posts.js" */
@@ -13,6 +14,7 @@ import { TILE, inPixels } from "../land/grid.js";
 /** @import { Figure } from "../life/cast.js" */
 /** @import { Mark } from "../life/marks.js" */
 /** @import { Tableau } from "../life/tableau.js" */
+/** @import { Targets } from "./targets.js" */
 
 /** @typedef {{text: string, colour: Colour, bold?: boolean}} Run */
 /** @typedef {Point & {key: string, mark: Mark, wordFirst: boolean}} Badge It stands on this art pixel. */
@@ -34,24 +36,23 @@ const CLOSE_ZOOM = 1.5;
 // In CSS pixels.
 const NAME_WIDTH = 140;
 // A name goes under the context bar, and under the lectern that its pawn stands behind.
-const NAME_DROP = { usual: 5, subagent: 1, lectern: 15 };
+const NAME_DROP = { usual: 5, subagent: 1, lectern: LECTERN_DEPTH + 5 };
 
 /**
  * Worst first.
  * @param {Tableau} tableau
- * @param {Map<string, Box>} targets
+ * @param {Targets} targets
  * @returns {Badge[]}
  */
-export function badgesOf({ marks, figures, workshops }, targets) {
+export function badgesOf({ marks, figures }, targets) {
   const wearers = new Map(figures.map((figure) => [figure.key, figure]));
   return Object.entries(marks).flatMap(([key, mark]) => {
     const target = targets.get(key);
     if (!target) return [];
     const figure = wearers.get(key);
     const lift = key.startsWith(keyOf("anvil")) ? 15 : figure?.burden?.stage === "rot" ? 8 : 0;
-    const room = workshops.find(({ worktree }) => worktree === figure?.worktree)?.box;
     // The word goes towards the middle of the room, and not over the one next door.
-    const wordFirst = Boolean(room && target.x > room.x + room.width * 0.66);
+    const wordFirst = Boolean(figure && SPOTS[figure.place][figure.slot].x > ROOM.width * TILE * 0.66);
     return [{ key, mark, wordFirst, x: target.x + target.width / 2, y: target.y - lift }];
   });
 }
@@ -59,7 +60,7 @@ export function badgesOf({ marks, figures, workshops }, targets) {
 /**
  * @param {Tableau} tableau
  * @param {Plan} plan
- * @param {Map<string, Box>} targets
+ * @param {Targets} targets
  * @param {{zoom: number, hovered: string | null}} attention
  * @returns {Sign[]}
  */
@@ -103,6 +104,7 @@ export function signsOf(tableau, plan, targets, { zoom, hovered }) {
     const { key, parent, place, worktree, slot, burden } = figure;
     if (parent && !isPicked(key) && !marks[key]) continue;
     const rank = place === "anvil" && contested.has(worktree) ? Rank.alerted : Rank.pawn;
+    if (zoom < CLOSE_ZOOM && rank === Rank.pawn && !isPicked(key) && !marks[key]) continue;
     const drop = NAME_DROP[place === "lectern" && slot === 0 ? "lectern" : parent ? "subagent" : "usual"];
     under(key, rank, nameOf(figure, isPicked(key)), { drop, width: NAME_WIDTH / zoom });
     const head = targets.get(key);

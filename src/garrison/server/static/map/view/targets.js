@@ -2,7 +2,7 @@
 
 import { STATIONS } from "../../core/posts.js";
 import { keyOf } from "../../core/things.js";
-import { around, box, inPixels, overlap } from "../land/grid.js";
+import { around, box, contains, inPixels } from "../land/grid.js";
 import { FOOTPRINTS } from "../land/workshop.js";
 
 /** @import { Station } from "../../core/posts.js" */
@@ -14,50 +14,46 @@ import { FOOTPRINTS } from "../land/workshop.js";
 // Furniture rises this far above the tiles that it stands on.
 const RISE = 6;
 
-/** @type {WeakMap<Tableau, Map<string, Box>>} */
-const fixed = new WeakMap();
+export class Targets {
+  /** @type {Map<string, Box>} Back to front. */
+  #fixed;
+  #walkers;
 
-/**
- * By key, and back to front.
- * @param {Tableau} tableau
- * @param {Plan} plan
- * @param {Iterable<Walker>} walkers
- * @returns {Map<string, Box>}
- */
-export function targetsOf(tableau, plan, walkers) {
-  if (!fixed.has(tableau)) fixed.set(tableau, fixedTargets(tableau, plan));
-  const targets = new Map(fixed.get(tableau));
-  for (const walker of [...walkers].filter(({ leaving }) => !leaving).sort((a, b) => a.y - b.y)) {
-    targets.set(walker.figure.key, walker.figure.parent ? standing(walker, 14, 17) : standing(walker, 16, 24));
-  }
-  return targets;
-}
-
-/**
- * @param {Tableau} tableau
- * @param {Plan} plan
- */
-function fixedTargets({ workshops, machines }, plan) {
-  const targets = new Map([[keyOf("gatehouse"), inPixels(around([plan.gatehouse, plan.monument]))]]);
-  if (plan.bays.length) targets.set(keyOf("bay"), inPixels(around(plan.bays)));
-  for (const { worktree, box: room } of workshops) {
-    targets.set(keyOf("room", worktree), room);
-    for (const station of /** @type {Station[]} */ (Object.keys(STATIONS))) {
-      const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
-      targets.set(keyOf(station, worktree), box(room.x + x, room.y + y - RISE, width, height + RISE));
+  /**
+   * @param {Tableau} tableau
+   * @param {Plan} plan
+   * @param {Map<string, Walker>} walkers They are found wherever they have walked to since.
+   */
+  constructor({ workshops, machines }, plan, walkers) {
+    this.#walkers = walkers;
+    this.#fixed = new Map([[keyOf("gatehouse"), inPixels(around([plan.gatehouse, plan.monument]))]]);
+    if (plan.bays.length) this.#fixed.set(keyOf("bay"), inPixels(around(plan.bays)));
+    for (const { worktree, box: room } of workshops) {
+      this.#fixed.set(keyOf("room", worktree), room);
+      for (const station of /** @type {Station[]} */ (Object.keys(STATIONS))) {
+        const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
+        this.#fixed.set(keyOf(station, worktree), box(room.x + x, room.y + y - RISE, width, height + RISE));
+      }
     }
+    for (const machine of machines) this.#fixed.set(machine.key, standing(machine, 24, 24));
   }
-  for (const machine of machines) targets.set(machine.key, standing(machine, 24, 24));
-  return targets;
-}
 
-/**
- * The key of the frontmost.
- * @param {Iterable<[string, Box]>} targets
- * @param {Point} point
- */
-export function targetAt(targets, { x, y }) {
-  return [...targets].findLast(([, area]) => overlap(area, box(x, y, 1e-6, 1e-6)))?.[0] ?? null;
+  /** @param {string} key */
+  get(key) {
+    const walker = this.#walkers.get(key);
+    if (!walker || walker.leaving) return this.#fixed.get(key);
+    return walker.figure.parent ? standing(walker, 14, 17) : standing(walker, 16, 24);
+  }
+
+  /**
+   * The key of the frontmost.
+   * @param {Point} point
+   */
+  at(point) {
+    const figures = [...this.#walkers.values()].sort((a, b) => a.y - b.y).map(({ figure }) => figure.key);
+    const isHit = (/** @type {Box | undefined} */ area) => area !== undefined && contains(area, point);
+    return [...this.#fixed.keys(), ...figures].findLast((key) => isHit(this.get(key))) ?? null;
+  }
 }
 
 /**
