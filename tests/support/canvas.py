@@ -4,9 +4,14 @@ from tests.support.running import eventually
 
 _SPY = """
 const context = CanvasRenderingContext2D.prototype;
-const [fillText, drawImage, request] = [context.fillText, context.drawImage, requestAnimationFrame];
+const { fillText, drawImage, rect } = context;
+const request = requestAnimationFrame;
 window.spy = { frames: 0, images: 0, words: [] };
-let words = [];
+let [words, isWhole] = [[], false];
+context.rect = function (x, y, width, height) {
+    isWhole ||= width === this.canvas.width && height === this.canvas.height;
+    rect.call(this, x, y, width, height);
+};
 context.fillText = function (text, x, y) {
     words.push({ text, x: x / devicePixelRatio, y: y / devicePixelRatio });
     fillText.call(this, text, x, y);
@@ -17,9 +22,11 @@ context.drawImage = function (image, x, y) {
 };
 window.requestAnimationFrame = (callback) => request((time) => {
     const before = spy.images;
-    words = [];
+    [words, isWhole] = [[], false];
     callback(time);
-    if (spy.images > before) Object.assign(spy, { frames: spy.frames + 1, words });
+    if (spy.images > before) spy.frames++;
+    // A frame that draws only round those who walk leaves the other words where they are.
+    if (isWhole) spy.words = words;
 });
 """
 

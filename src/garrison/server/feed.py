@@ -7,7 +7,7 @@ from contextlib import suppress
 # A page that hears nothing for several of these knows that its picture is stale.
 HEARTBEAT_S = 3.0
 # A large World is sent less often, which spares the page and any tunnel. A small one rests less than a poll.
-BYTES_A_SECOND = 200_000
+BYTES_A_SECOND = 300_000
 LONGEST_REST_S = 1.0
 
 

@@ -4,8 +4,8 @@
 
 import { h, patch } from "../hud/dom.js";
 import { TICK_MS, clock } from "./clock.js";
-import { drawFrame } from "./draw/frame.js";
-import { Pen, offscreen } from "./draw/pen.js";
+import { Painter } from "./draw/painter.js";
+import { offscreen } from "./draw/pen.js";
 import { listen } from "./gestures.js";
 import { contains, inPixels } from "./land/grid.js";
 import { paintSection } from "./land/paint.js";
@@ -19,7 +19,6 @@ import { Viewport } from "./viewport.js";
 
 /** @import { World } from "../core/world.js" */
 /** @import { Box, Point } from "./land/grid.js" */
-/** @import { Lettering } from "./view/labels.js" */
 /** @typedef {{world: World | undefined, now: number, selected: string | null, foggy: boolean, covered: number}} View */
 
 const ABOUT =
@@ -39,7 +38,7 @@ export function mountMap(element, select) {
   furnish();
   const canvas = /** @type {HTMLCanvasElement} */ (element.querySelector("canvas"));
   const controls = /** @type {HTMLElement} */ (element.querySelector(".controls"));
-  const pen = new Pen(/** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false })));
+  const painter = new Painter(canvas);
   const viewport = new Viewport({ element, canvas, controls });
   const sections = new Sections((land, column, row) => offscreen(paintSection(land, column, row)));
   const crowd = new Crowd();
@@ -54,7 +53,6 @@ export function mountMap(element, select) {
   let isWatched = false;
   let movedAt = /** @type {number | null} */ (null);
   let hovered = /** @type {string | null} */ (null);
-  let lettering = /** @type {Lettering} */ ({ badges: [], labels: [] });
   let targets = new Targets(tableau, layout.plan, crowd.walkers);
   sections.update(layout.land);
 
@@ -102,7 +100,7 @@ export function mountMap(element, select) {
     viewport.settle(elapsed);
     const isStill = motion.isReduced || view.foggy;
     const { screen, scale } = viewport;
-    lettering = drawFrame(pen, {
+    painter.paint({
       ...{ layout, sections, tableau, walkers: crowd.walkers, targets, hovered },
       ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
       controls: viewport.controls,
@@ -123,7 +121,8 @@ export function mountMap(element, select) {
     const { scale, view: corner } = viewport;
     const isHit = (/** @type {{box: Box}} */ { box }) => contains(box, point);
     const ground = { x: corner.x + point.x / scale, y: corner.y + point.y / scale };
-    return lettering.badges.find(isHit)?.badge.key ?? lettering.labels.find(isHit)?.key ?? targets.at(ground);
+    const { badges, labels } = painter.lettering;
+    return badges.find(isHit)?.badge.key ?? labels.find(isHit)?.key ?? targets.at(ground);
   }
 
   /** @param {string} key */

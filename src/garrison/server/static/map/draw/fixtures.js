@@ -11,6 +11,7 @@ import { FOOTPRINTS, ROOM } from "../land/workshop.js";
 /** @import { Station } from "../../core/posts.js" */
 /** @import { Box, Point } from "../land/grid.js" */
 /** @import { Plan } from "../land/plan.js" */
+/** @import { FREE_STANDING } from "../land/workshop.js" */
 /** @import { Machine, Workshop } from "../life/tableau.js" */
 /** @import { Pen } from "./pen.js" */
 /** @typedef {{y: number, draw: () => void}} Upright It is drawn in the order of its foot. */
@@ -25,8 +26,8 @@ const SHELF_SPACE = 4;
  * @returns {Point}
  */
 export function footOf(room, station) {
-  const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
-  return { x: room.x + x + width / 2, y: room.y + y + height - 2 };
+  const { x, y, width, height } = FOOTPRINTS[station];
+  return { x: room.x + x * TILE + ((width * TILE) >> 1), y: room.y + (y + height) * TILE - 2 };
 }
 
 /**
@@ -48,14 +49,14 @@ export function drawWallside(pen, { box, books, running, contest, critical }, ti
 /**
  * @param {Pen} pen
  * @param {Workshop} workshop
- * @returns {Upright[]}
+ * @param {typeof FREE_STANDING[number]} station
+ * @returns {Upright & {area: Box}}
  */
-export function furnitureOf(pen, { box, holder }) {
-  return /** @type {const} */ (["easel", "anvil", "lectern"]).map((station) => {
-    const { x, y } = footOf(box, station);
-    const sprite = station === "anvil" && holder ? HELD_ANVIL : FURNITURE[station];
-    return { y: y - 3, draw: () => pen.stand(sprite, x, y, coatOf(holder ?? "other")) };
-  });
+export function furnitureOf(pen, { box, holder }, station) {
+  const { x, y } = footOf(box, station);
+  const sprite = station === "anvil" && holder ? HELD_ANVIL : FURNITURE[station];
+  const area = { x: x - TILE, y: y - sprite.length, width: 2 * TILE, height: sprite.length };
+  return { area, y: y - 3, draw: () => pen.stand(sprite, x, y, coatOf(holder ?? "other")) };
 }
 
 /**

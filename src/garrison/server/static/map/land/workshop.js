@@ -28,7 +28,9 @@ export const FOOTPRINTS = {
   lectern: box(7, 6, 1, 1),
 };
 
-/** No pawn can pass behind these, so they are painted with the land. The rest are sorted in among the pawns. */
+/** Drawn in among the pawns, who can pass behind them. */
+export const FREE_STANDING = /** @type {const} */ (["easel", "anvil", "lectern"]);
+/** Painted with the land. */
 export const AGAINST_THE_WALL = /** @type {const} */ (["bench", "bookshelf", "terminal"]);
 
 /** How far the lectern reaches in front of whoever stands at it, in art pixels. */

@@ -21,7 +21,8 @@ import { typeset } from "./typeset.js";
 
 // In art pixels, with the rim and the outline.
 export const BADGE_SIZE = 15;
-const ARROW_ROOM = 6;
+// What its arrow or its glow can take beyond that.
+export const BADGE_MARGIN = 6;
 const SOUTH_WALL_INSET = 6;
 // In badges.
 const BADGE_SHIFTS = [0, -1, 1, -2, 2, -3, 3, -4, 4];
@@ -65,7 +66,7 @@ function placeBadge(badge, space, { view, scale: usual, screen }) {
   const isSideways = pointing === "north" || pointing === "south";
   for (const step of BADGE_SHIFTS) {
     const corner = isSideways ? [x + step * size, y] : [x, y + step * size];
-    const area = space.claim(corner, size, size, pointing ? ARROW_ROOM * scale : 0);
+    const area = space.claim(corner, size, size, pointing ? BADGE_MARGIN * scale : 0);
     if (area) return { badge, box: area, scale, pointing };
   }
   // An arrow with no room is left to the worse ones beside it.
