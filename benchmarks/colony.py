@@ -66,6 +66,7 @@ def work(workers, chance, seconds, meanwhile=lambda step: None):
 
 
 def frame_ms(trace):
+    """For each frame, all its script; and for each, its drawing alone."""
     events = [event for event in json.loads(trace)["traceEvents"] if event["name"] in SCRIPT_EVENTS and "dur" in event]
     frames = [event for event in events if event["name"] == "FireAnimationFrame"]
     ends = sorted(frame["ts"] + frame["dur"] for frame in frames)
@@ -76,7 +77,7 @@ def frame_ms(trace):
         end = event["ts"] + event["dur"]
         costs[bisect_left(ends, end)] += max(0, end - max(event["ts"], counted_to)) / 1000
         counted_to = max(counted_to, end)
-    return costs[1:-1]
+    return costs[1:-1], [frame["dur"] / 1000 for frame in frames]
 
 
 def measure(scratch):
@@ -96,10 +97,11 @@ def measure(scratch):
             page.locator("canvas").press(keys)
             browser.start_tracing(page=page, categories=["devtools.timeline", "v8.execute"])
             work(workers, chance, SCENE_S, meanwhile)
-            costs = frame_ms(browser.stop_tracing())
+            costs, drawings = frame_ms(browser.stop_tracing())
             yield f"{scene}: frames a second", len(costs) / SCENE_S, None, ""
             yield f"{scene}: script a frame, median", statistics.median(costs), None, "ms"
             yield f"{scene}: script a frame, p95", statistics.quantiles(costs, n=20)[-1], 8, "ms"
+            yield f"{scene}: drawing alone, p95", statistics.quantiles(drawings, n=20)[-1], None, "ms"
             yield f"{scene}: script a frame, worst", max(costs), None, "ms"
 
         # Only now, since watching every call to the canvas takes time.

@@ -6,13 +6,18 @@ const KEY = "garrison.reducedMotion";
 /** @param {() => void} changed */
 export function motionSetting(changed) {
   let chosen = storage()?.getItem(KEY) ?? null;
-  SYSTEM.addEventListener("change", changed);
+  // Kept, since Chromium sends no event for a change that a frame has already read from `matches`.
+  let system = SYSTEM.matches;
+  SYSTEM.addEventListener("change", ({ matches }) => {
+    system = matches;
+    changed();
+  });
   return {
     get isReduced() {
-      return chosen === null ? SYSTEM.matches : chosen === "true";
+      return chosen === null ? system : chosen === "true";
     },
     toggle() {
-      chosen = this.isReduced === SYSTEM.matches ? String(!this.isReduced) : null;
+      chosen = this.isReduced === system ? String(!this.isReduced) : null;
       if (chosen) storage()?.setItem(KEY, chosen);
       else storage()?.removeItem(KEY);
       changed();
