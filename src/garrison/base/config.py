@@ -25,6 +25,8 @@ class Settings(NamedTuple):
     root_pid: int | None = None
     # A subagent's type, or a glob of types, to its outfit, in the order of the file.
     outfits: Mapping[str, str] = {}
+    # Globs of the names of programs that are never orphans, besides the built-in ones.
+    shared_programs: Collection[str] = ()
 
 
 class _Key(NamedTuple):
@@ -60,6 +62,7 @@ def load_settings(
         **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
         "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
         "outfits.*": _Key("outfits", f"one of {', '.join(outfits)}", list(outfits).__contains__),
+        "orphans.shared": _Key("shared_programs", 'a list of program names, such as ["emacs"]', _list_of(bool)),
         "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
         "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
     }

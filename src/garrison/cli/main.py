@@ -11,16 +11,23 @@ from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import printable
 from garrison.cli.alert import alert
+from garrison.cli.connectors import connectors
+from garrison.cli.jump import jump
+from garrison.cli.load import load
+from garrison.cli.orphans import orphans
 from garrison.cli.rename import rename
 from garrison.cli.replay import replay
+from garrison.cli.service import service
 from garrison.cli.status import status
+from garrison.cli.top import top
 from garrison.cli.up import up
 
+_COMMANDS = [up, status, top, replay, alert, rename, jump, orphans, connectors, load, service]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
-@click.group(commands=[up, status, replay, alert, rename], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="garrison")
 def garrison() -> None:
     """See what your CLI coding agents are doing, and when they need you.

@@ -5,11 +5,14 @@ import threading
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from garrison.base.config import Settings
 from garrison.ledger.machine import MachineStore
 from garrison.processes.table import ProcessTable
+from garrison.sensors.connectors import ConnectorSensor
+from garrison.sensors.contract import Watcher
+from garrison.sensors.descendants import DescendantSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.stored import LedgerSensor
 from garrison.sensors.transcripts import TranscriptSensor
@@ -23,12 +26,20 @@ from garrison.world.state import State
 from garrison.world.terms import SNOOZE_MINUTES, Silence
 from garrison.world.view import describe
 
+if TYPE_CHECKING:
+    from garrison.monitor.source import Cleaner
+
 
 class Monitor:
     """Safe to share between threads. `world` never waits for a poll, so a stuck one shows as fog."""
 
     def __init__(
-        self, settings: Settings, user_home: Path | None = None, environ: Mapping[str, str] = os.environ
+        self,
+        settings: Settings,
+        user_home: Path | None = None,
+        environ: Mapping[str, str] = os.environ,
+        *,
+        with_load: bool = True,
     ) -> None:
         found = list(sites(user_home or Path.home(), environ, settings.homes, live=True))
         self._state = State(settings)
@@ -37,6 +48,14 @@ class Monitor:
         self._worktrees = WorktreeSensor(settings, [site.path for _, site in found], live=True)
         self._store = MachineStore()
         self._ledger = LedgerSensor(self._store)
+        self._watchers: list[Watcher] = [
+            DescendantSensor(settings, self._processes, self._store),
+            ConnectorSensor(found, self._processes),
+        ]
+        if with_load:
+            from garrison.sensors.load.sensor import LoadSensor
+
+            self._watchers.append(LoadSensor())
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -45,6 +64,8 @@ class Monitor:
     def __exit__(self, *exception: object) -> None:
         for sensor in self._transcripts:
             sensor.close()
+        for watcher in self._watchers:
+            watcher.close()
         self._store.close()
 
     def poll(self, now: datetime | None = None) -> bool:
@@ -54,8 +75,12 @@ class Monitor:
             state = reduce(before, self._observations(now), now)
             if state.milestones != before.milestones:
                 self._ledger.hurry()
-            if stored := list(self._ledger.poll(now, state.milestones)):
-                state = reduce(state, stored, now)
+            more = [
+                *self._ledger.poll(now, state.milestones),
+                *(observation for watcher in self._watchers for observation in watcher.poll(state, now)),
+            ]
+            if more:
+                state = reduce(state, more, now)
             self._state = state
             return _news(state) != _news(before)
 
@@ -80,6 +105,20 @@ class Monitor:
             self._store.change_names(lambda stored: renamed(self._state, stored, session_id, name, now), now)
             self._state = reduce(self._state, [self._store.read()], now)
 
+    def cleanup(self) -> "Cleaner":
+        from garrison.monitor.cleanup import Cleanup
+
+        return Cleanup(self._state.settings, self._fresh_state)
+
+    def jump(self, session_id: str) -> str:
+        from garrison.monitor.jump import jump
+
+        return jump(self.world(), session_id)
+
+    def _fresh_state(self) -> State:
+        self.poll()
+        return self._state
+
     def _observations(self, now: datetime) -> Iterator[o.Observation]:
         self._processes.expire()
         if not self._state.sensors:
@@ -92,13 +131,13 @@ class Monitor:
 
 
 def _news(state: State) -> object:
-    """All but the times of the readings, which change at every survey."""
+    """All but the load and the times of the readings, which always change and wait for the next heartbeat."""
     health = [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
     return state.sessions, state.silences, state.milestones, state.background, health
 
 
 def status(settings: Settings) -> World:
-    """The World now."""
-    with Monitor(settings) as monitor:
+    """The World now. It has no load, since a rate takes two readings."""
+    with Monitor(settings, with_load=False) as monitor:
         monitor.poll()
         return monitor.world()

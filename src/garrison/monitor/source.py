@@ -1,9 +1,19 @@
-"""What the server needs of whatever it shows: this machine, or the demo."""
+"""What the server and the terminal view need of whatever they show: this machine, or the demo."""
 
+from collections.abc import Collection
 from typing import Protocol
 
+from garrison.world.cleanup import Inspection, StopReport
 from garrison.world.model import World
 from garrison.world.terms import Silence
+
+
+class Cleaner(Protocol):
+    """A refusal is an answer, and not an error."""
+
+    def inspect(self, pids: Collection[int], allow_ports: Collection[int] = ()) -> Inspection: ...
+    def stop(self, token: str) -> StopReport: ...
+    def keep(self, pid: int) -> None: ...
 
 
 class Source(Protocol):
@@ -15,3 +25,6 @@ class Source(Protocol):
     def world(self) -> World: ...
     def silence(self, alert_id: str, silence: Silence | None, minutes: int) -> None: ...
     def rename(self, session_id: str, name: str | None) -> None: ...
+    def cleanup(self) -> Cleaner: ...
+    def jump(self, session_id: str) -> str:
+        """Says what was done, or where to look."""

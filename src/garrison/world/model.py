@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from garrison.world.load import Load
 from garrison.world.observations import SensorRead
 from garrison.world.state import Reading
 from garrison.world.terms import (
@@ -63,6 +64,9 @@ class Session:
     outfit: Outfit | None = None
     # The controlling terminal of its process, such as "pts/3".
     terminal: str | None = None
+    # Of its process and all that process's descendants; 100% is one core. None for a subagent.
+    cpu_percent: float | None = None
+    memory_bytes: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -152,6 +156,17 @@ class Batch:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Notification:
+    """An alert that the user is to be told of, once."""
+
+    id: str
+    alert_id: str
+    at: datetime
+    title: str
+    body: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class World:
     schema: int = SCHEMA
     now: datetime
@@ -173,3 +188,6 @@ class World:
     connectors: tuple[Connector, ...] = ()
     processes: tuple[BackgroundProcess, ...] = ()
     batches: tuple[Batch, ...] = ()
+    load: Load | None = None
+    # The latest, oldest first. Only a running server has any.
+    notifications: tuple[Notification, ...] = ()

@@ -4,9 +4,12 @@ This is the privacy boundary. The fields are ids, times, paths, counts and words
 prompts, prose, titles, diffs, command arguments and environments have nothing to travel in.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import NamedTuple
 
+from garrison.world.load import Load
 from garrison.world.terms import (
     Activity,
     BatchState,
@@ -237,6 +240,20 @@ class ProcessGone:
     process: Process
 
 
+class Usage(NamedTuple):
+    """100% is one core."""
+
+    cpu_percent: float | None
+    memory_bytes: int | None
+
+
+@dataclass(frozen=True)
+class TreesMeasured:
+    """What each running root session's process and its descendants use. It replaces the last."""
+
+    trees: Mapping[str, Usage]
+
+
 @dataclass(frozen=True)
 class BatchSeen:
     """How far a classification batch has got. `name` is its rubric's; its items never come here."""
@@ -309,4 +326,4 @@ class LedgerRead:
 
 
 BackgroundFact = ConnectorSeen | ConnectorGone | ProcessSeen | ProcessGone | BatchSeen | BatchGone
-Observation = Fact | BackgroundFact | SensorRead | LedgerRead
+Observation = Fact | BackgroundFact | SensorRead | LedgerRead | TreesMeasured | Load

@@ -6,6 +6,7 @@ from datetime import datetime
 from garrison.world import observations as o
 from garrison.world import relay
 from garrison.world.background import fold, without_old_batches
+from garrison.world.load import Load
 from garrison.world.names import arriving_name, with_names
 from garrison.world.session import apply
 from garrison.world.state import SessionState, State
@@ -15,7 +16,7 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
     """The next state. Observations are taken one at a time, so a stream of any length will do."""
     sessions, sensors = dict(state.sessions), dict(state.sensors)
     milestones, silences = set(state.milestones), state.silences
-    names, background = state.names, state.background
+    names, background, trees, load = state.names, state.background, state.trees, state.load
 
     def note(milestone: o.Milestone | None) -> None:
         if milestone:
@@ -30,6 +31,10 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
                 silences = {silenced.alert_id: silenced for silenced in observation.silences}
                 before, names = names, {named.session: named.name for named in observation.names}
                 sessions = with_names(sessions, before, names)
+            case o.TreesMeasured():
+                trees = observation.trees
+            case Load():
+                load = observation
             case o.SessionOpened():
                 sessions[observation.session] = _opened(observation, sessions, names, state)
             case o.Forgotten():
@@ -48,7 +53,7 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
         # A session that ended within its closeout grace does not rot afterwards.
         note(relay.rot_reached(session, session.last_record_at if session.ended else now, milestones))
     background = without_old_batches(background, now)
-    return State(state.settings, sessions, sensors, frozenset(milestones), silences, names, background)
+    return State(state.settings, sessions, sensors, frozenset(milestones), silences, names, background, trees, load)
 
 
 def _opened(

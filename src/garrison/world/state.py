@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from garrison.base.config import Settings
 from garrison.world.context import context_stage, handoff_goal, in_grace
+from garrison.world.load import Load
 from garrison.world.observations import (
     BatchSeen,
     ConnectorSeen,
@@ -20,6 +21,7 @@ from garrison.world.observations import (
     SensorRead,
     Silenced,
     ToolStarted,
+    Usage,
     WindowReported,
 )
 from garrison.world.terms import Outcome, Stage, ToolKind
@@ -125,3 +127,5 @@ class State:
     # Session id to its stored name, whether or not the session is here now.
     names: Mapping[str, str] = field(default_factory=dict)
     background: Background = field(default_factory=Background)
+    trees: Mapping[str, Usage] = field(default_factory=dict)
+    load: Load | None = None

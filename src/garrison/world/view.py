@@ -58,6 +58,7 @@ def describe(state: State, now: datetime) -> World:
         connectors=background.connectors(state.background, {session.id for session in sessions}),
         processes=background.processes(state.background, now),
         batches=batches,
+        load=state.load,
     )
 
 
@@ -89,6 +90,7 @@ def _urgency(family: Family, alerts: Sequence[Alert]) -> tuple[int, int]:
 def _session(member: SessionState, family: Family, state: State, now: datetime, *, stale: bool) -> Session:
     activity = Activity.UNKNOWN if stale else family.activity(member)
     owner, location, wait = family.root.owner, member.location, family.wait(member)
+    usage = state.trees.get(member.id) if owner else None
     tool = member.calls[-1].kind if member.calls else member.last_tool
     return Session(
         vendor=member.vendor,
@@ -125,6 +127,8 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         outfit=outfit_for(member.role, state.settings.outfits) if member.parent_id else None,
         # A daemon's terminal is only where it was started, not where any of its sessions is typed into.
         terminal=owner.process.terminal if owner and owner.process and not owner.shared else None,
+        cpu_percent=usage.cpu_percent if usage else None,
+        memory_bytes=usage.memory_bytes if usage else None,
     )
 
 

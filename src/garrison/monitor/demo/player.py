@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from garrison.monitor.demo.cleanup import DemoCleanup
 from garrison.monitor.demo.script import Beat
 from garrison.monitor.demo.story import LENGTH_S, story
 from garrison.world import observations as o
@@ -57,6 +58,12 @@ class Demo:
         with self._lock:
             state, now = self._with_wishes()
             self._names = tuple(renamed(state, self._names, session_id, name, now))
+
+    def cleanup(self) -> DemoCleanup:
+        return DemoCleanup(self.world())
+
+    def jump(self, session_id: str) -> str:
+        return "This is a demo, so there is no pane to go to."
 
     def _with_wishes(self) -> tuple[State, datetime]:
         now = self._play()

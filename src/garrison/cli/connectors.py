@@ -1,0 +1,8 @@
+"""`garrison connectors`"""
+
+import click
+
+
+@click.command()
+def connectors() -> None:
+    raise NotImplementedError

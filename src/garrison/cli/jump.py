@@ -1,0 +1,8 @@
+"""`garrison jump`"""
+
+import click
+
+
+@click.command()
+def jump() -> None:
+    raise NotImplementedError

@@ -1,0 +1,8 @@
+"""`garrison load`"""
+
+import click
+
+
+@click.command()
+def load() -> None:
+    raise NotImplementedError

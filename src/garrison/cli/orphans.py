@@ -1,0 +1,8 @@
+"""`garrison orphans`"""
+
+import click
+
+
+@click.command()
+def orphans() -> None:
+    raise NotImplementedError

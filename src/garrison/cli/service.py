@@ -1,0 +1,8 @@
+"""`garrison service`"""
+
+import click
+
+
+@click.command()
+def service() -> None:
+    raise NotImplementedError

@@ -1,0 +1,8 @@
+"""`garrison top`"""
+
+import click
+
+
+@click.command()
+def top() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""CPU, memory and GPUs, from /proc, /sys and NVML."""
