@@ -16,6 +16,8 @@ class Cpu:
     percent: float | None = None
     temperature_c: float | None = None
     history: History = ()
+    # A container's quota. If there is one, `percent` is the share of it in use.
+    limit_cores: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +27,10 @@ class Pool:
     used_bytes: int | None = None
     total_bytes: int | None = None
     history: History = ()
+
+    @property
+    def percent(self) -> float | None:
+        return share(self.used_bytes, self.total_bytes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +42,10 @@ class Gpu:
     vram: Pool | None = None
     # The system memory that the GPU has mapped.
     gtt: Pool | None = None
+    # Powered down, and not asked for figures, since that would wake it.
+    asleep: bool = False
+    # True if `percent` is the time spent out of the idle state, which is more than the time spent working.
+    percent_estimated: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,3 +56,16 @@ class Load:
     # The modules, such as "2x16G".
     ram_geometry: str | None = None
     gpus: tuple[Gpu, ...] = ()
+    # True if `ram` is a container's allowance, and not the machine's memory.
+    ram_limited: bool = False
+
+
+def share(part: float | None, whole: float | None) -> float | None:
+    """As a percentage. Counters that are read a moment apart can disagree, so it is held between 0 and 100."""
+    if part is None or whole is None or whole <= 0:
+        return None
+    return round(min(100.0, max(0.0, 100 * part / whole)), 1)
+
+
+def extended(history: History, sample: float | None) -> History:
+    return (*history, sample)[-SAMPLES:]
