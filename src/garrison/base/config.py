@@ -1,7 +1,7 @@
 """Settings: the defaults, then the user's config.toml, then a repository's garrison.toml."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,12 +27,24 @@ class Settings(NamedTuple):
     outfits: Mapping[str, str] = {}
     # Globs of the names of programs that are never orphans, besides the built-in ones.
     shared_programs: Collection[str] = ()
+    notify_desktop: bool = True
+    notify_browser: bool = True
+    # A program and its arguments.
+    notify_command: Sequence[str] = ()
+    notify_timeout_s: int = 10
+    # None for every kind of alert.
+    notify_kinds: Collection[str] | None = None
+    notify_delay_s: int = 5
+    # A kind of alert to its own delay.
+    notify_delays_s: Mapping[str, int] = {}
 
 
 class _Key(NamedTuple):
     field: str
     expected: str
     accepts: Callable[[Any], bool]
+    # Whether the value may hold a key, which an error would carry into a log.
+    private: bool = False
 
 
 def _whole(low: int, high: int) -> Callable[[Any], bool]:
@@ -41,6 +53,17 @@ def _whole(low: int, high: int) -> Callable[[Any], bool]:
 
 def _list_of(accepts: Callable[[str], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(isinstance(v, str) and accepts(v) for v in value)
+
+
+def _is_switch(value: Any) -> bool:
+    return isinstance(value, bool)
+
+
+def _is_command(value: Any) -> bool:
+    if not _list_of(lambda word: "\0" not in word)(value):
+        return False
+    # A relative path would name another program in each folder that Garrison is started in.
+    return not value or value[0].startswith(("/", "~/")) or (value[0] != "" and "/" not in value[0])
 
 
 _is_tokens = _whole(1_000, 1_000_000_000)
@@ -56,6 +79,8 @@ def load_settings(
     """The user's settings. The floors above say which vendors, alerts and outfits exist."""
     kinds = f"a list drawn from {', '.join(alert_kinds)}"
     folders = 'a list of absolute folders, such as ["~/work/agent-home"]'
+    command = 'a list of a program (a name, or an absolute path) and its arguments, such as ["~/bin/ping-me", "-q"]'
+    delay = "a whole number of seconds, from 0 to 86400", _whole(0, 86_400)
     keys = {
         **_REPOSITORY_KEYS,
         "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
@@ -63,6 +88,13 @@ def load_settings(
         "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
         "outfits.*": _Key("outfits", f"one of {', '.join(outfits)}", list(outfits).__contains__),
         "orphans.shared": _Key("shared_programs", 'a list of program names, such as ["emacs"]', _list_of(bool)),
+        "notifications.desktop": _Key("notify_desktop", "true or false", _is_switch),
+        "notifications.browser": _Key("notify_browser", "true or false", _is_switch),
+        "notifications.command": _Key("notify_command", command, _is_command, private=True),
+        "notifications.timeout_s": _Key("notify_timeout_s", "a whole number of seconds, from 1 to 300", _whole(1, 300)),
+        "notifications.kinds": _Key("notify_kinds", kinds, _list_of(alert_kinds.__contains__)),
+        "notifications.delay_s": _Key("notify_delay_s", *delay),
+        **{f"notifications.delays_s.{kind}": _Key("notify_delays_s", *delay) for kind in alert_kinds},
         "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
         "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
     }
@@ -81,7 +113,8 @@ def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key]) -> Settin
         if key is None:
             raise UserError(f"{path}: {name} is not a setting of this file.", hint=_suggest(name, keys))
         if not key.accepts(value):
-            raise UserError(f"{path}: {name} cannot be {value!r}.", hint=f"Make it {key.expected}.")
+            shown = "what it is now" if key.private else repr(value)
+            raise UserError(f"{path}: {name} cannot be {shown}.", hint=f"Make it {key.expected}.")
         known = values[key.field]
         values[key.field] = {**known, parts[-1]: value} if isinstance(known, Mapping) else value
     return Settings(**values)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from garrison.base.config import Settings
     from garrison.monitor.source import Source
 
 
@@ -23,17 +24,20 @@ def up(port: int | None, no_open: bool, demo: bool = False) -> None:
         from garrison.server.access import fresh_token
 
         # Not the usual port, where a bookmark or an open page expects the real agents.
-        _serve(Demo(), port or 0, fresh_token(), "This is a demo: nothing in it is real.", no_open=no_open)
+        _serve(Demo(), port or 0, fresh_token(), None, "This is a demo: nothing in it is real.", no_open=no_open)
     else:
         from garrison.monitor.live import Monitor
         from garrison.monitor.settings import user_settings
 
         settings = user_settings()
         with Monitor(settings) as monitor:
-            _serve(monitor, settings.port if port is None else port, None, "Garrison is watching.", no_open=no_open)
+            port = settings.port if port is None else port
+            _serve(monitor, port, None, settings, "Garrison is watching.", no_open=no_open)
 
 
-def _serve(source: "Source", port: int, token: str | None, greeting: str, *, no_open: bool) -> None:
+def _serve(
+    source: "Source", port: int, token: str | None, settings: "Settings | None", greeting: str, *, no_open: bool
+) -> None:
     from garrison.server.serve import listen, serve
 
     def announce(link: str) -> None:
@@ -46,7 +50,7 @@ def _serve(source: "Source", port: int, token: str | None, greeting: str, *, no_
     with listen(port) as listener, suppress(KeyboardInterrupt):
         if port not in (0, listener.getsockname()[1]):
             click.echo(f"Port {port} is taken, so this one is {listener.getsockname()[1]}.", err=True)
-        serve(source, listener, announce, token)
+        serve(source, listener, announce, token, settings)
 
 
 def _open_browser(link: str) -> None:

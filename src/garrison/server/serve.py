@@ -8,8 +8,10 @@ from collections.abc import Callable
 import msgspec
 import uvicorn
 
+from garrison.base.config import Settings
 from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
+from garrison.monitor.notify.notifier import Notifying
 from garrison.monitor.source import Source
 from garrison.server.access import stored_token
 from garrison.server.app import create_app
@@ -36,11 +38,18 @@ def listen(port: int) -> socket.socket:
     raise UserError(f"No port is free on {HOST}.", hint="Stop another server, then try again.")
 
 
-def serve(monitor: Source, listener: socket.socket, on_ready: Callable[[str], None], token: str | None = None) -> None:
+def serve(
+    source: Source,
+    listener: socket.socket,
+    on_ready: Callable[[str], None],
+    token: str | None = None,
+    settings: Settings | None = None,
+) -> None:
     """`on_ready` gets the link, once a request to it would be answered with the first reading.
 
-    With no `token`, the stored one is used.
+    With no `token`, the stored one is used. With no `settings`, notifications go to open pages and nowhere else.
     """
+    monitor = Notifying(source, settings)
     token = token or stored_token()
     feed = Feed(lambda: msgspec.json.encode(monitor.world()))
 
@@ -57,6 +66,8 @@ def serve(monitor: Source, listener: socket.socket, on_ready: Callable[[str], No
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             # Open pages never hang up by themselves.
             feed.close()
+            # Here, since uvicorn ends the process by raising the signal again.
+            monitor.close()
             await super().shutdown(sockets)
 
     async def run() -> None:

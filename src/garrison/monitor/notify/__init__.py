@@ -1,0 +1,1 @@
+"""Tell the user of alerts: one rule for what is due, and a file for each way out."""

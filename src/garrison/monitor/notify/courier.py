@@ -1,0 +1,68 @@
+"""Carry messages to the channels, each on a thread of its own, so that none holds up the monitor or another."""
+
+import fcntl
+import os
+import queue
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from garrison.base import log
+from garrison.base.paths import private_file, state_dir
+from garrison.monitor.notify.channels import Channel
+from garrison.monitor.notify.message import Message
+
+# Behind a channel that is this far behind, more would be stale by their turn.
+_WAITING = 20
+
+
+class Courier:
+    """`on_failure` gets a channel's name and its problem, and not again until that channel has worked."""
+
+    def __init__(self, channels: Sequence[Channel], on_failure: Callable[[str, str], None]) -> None:
+        self._on_failure = on_failure
+        self._queues: dict[Channel, queue.Queue[Message]] = {channel: queue.Queue(_WAITING) for channel in channels}
+        self._lock_file: int | None = None
+        self._closed = False
+        for channel in channels:
+            threading.Thread(target=self._carry, args=(channel,), name=channel.name, daemon=True).start()
+        self._is_on_duty()
+
+    def send(self, message: Message, only: str | None = None) -> None:
+        if self._is_on_duty():
+            for channel, waiting in self._queues.items():
+                if only in (None, channel.name):
+                    with suppress(queue.Full):
+                        waiting.put_nowait(message)
+
+    def close(self) -> None:
+        self._closed = True
+        for channel in self._queues:
+            channel.interrupt()
+
+    def _is_on_duty(self) -> bool:
+        """Of a user's servers, the one that holds the lock speaks. The lock dies with it, and another takes over."""
+        if self._closed or not self._queues:
+            return False
+        try:
+            if self._lock_file is None:
+                self._lock_file = os.open(private_file(state_dir() / "notify.lock"), os.O_RDWR)
+            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        except OSError:
+            # Where no lock can be had, twice is better than never.
+            return True
+        return True
+
+    def _carry(self, channel: Channel) -> None:
+        was_failing = False
+        while (message := self._queues[channel].get()) and not self._closed:
+            try:
+                problem = channel.send(message)
+            except Exception as error:  # noqa: BLE001 - a dead thread would silence the channel for good
+                log.bug("notifying", error)
+                problem = f"This is a bug in Garrison. Please report it with {log.log_file()}."
+            if problem and not was_failing and not self._closed:
+                self._on_failure(channel.name, problem)
+            was_failing = problem is not None
