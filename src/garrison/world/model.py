@@ -189,5 +189,7 @@ class World:
     processes: tuple[BackgroundProcess, ...] = ()
     batches: tuple[Batch, ...] = ()
     load: Load | None = None
+    # True if the server runs from login, at an address that lasts.
+    service: bool = False
     # The latest, oldest first. Only a running server has any.
     notifications: tuple[Notification, ...] = ()

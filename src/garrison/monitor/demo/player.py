@@ -8,6 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from garrison.monitor.demo.cleanup import DemoCleanup
+from garrison.monitor.demo.machine import with_load
 from garrison.monitor.demo.script import Beat
 from garrison.monitor.demo.story import LENGTH_S, story
 from garrison.world import observations as o
@@ -44,7 +45,8 @@ class Demo:
 
     def world(self) -> World:
         with self._lock:
-            return replace(describe(*self._with_wishes()), demo=True)
+            state, now = self._with_wishes()
+            return with_load(replace(describe(state, now), demo=True), (now - self._start).total_seconds() % LENGTH_S)
 
     def silence(self, alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUTES) -> None:
         with self._lock:

@@ -4,19 +4,23 @@ import { PALETTE } from "./art/palette.js";
 import { takeCensus } from "./core/census.js";
 import { fogOver, serverNow, tabTitle } from "./core/freshness.js";
 import { alertRows } from "./core/holding.js";
+import { subjectOf } from "./core/things.js";
 import { alerts } from "./hud/alerts.js";
 import { announcer } from "./hud/announcer.js";
 import { bar } from "./hud/bar.js";
+import { mountCleanup } from "./hud/cleanup.js";
 import { patch } from "./hud/dom.js";
 import { nobodyHome } from "./hud/empty.js";
 import { arrowKeys, excursion, focusIn, isShortcut, keepingFocus, watchPointer } from "./hud/input.js";
 import { inspector } from "./hud/inspector.js";
 import { legend } from "./hud/legend.js";
+import { loadPanel } from "./hud/load.js";
 import { connecting, fogBanner, locked, sensorTrouble } from "./hud/notices.js";
+import { notifier } from "./hud/notifier.js";
 import { roster } from "./hud/roster.js";
 import { sessions } from "./hud/sessions.js";
-import { follow, renameSession, silenceAlert } from "./link/api.js";
-import { takeToken } from "./link/token.js";
+import { follow, jumpTo, keepOrphan, renameSession, silenceAlert } from "./link/api.js";
+import { bookmarkToken, takeToken } from "./link/token.js";
 import { mountMap } from "./map/mount.js";
 
 /** @import { Census } from "./core/census.js" */
@@ -50,6 +54,7 @@ const state = {
   showSilenced: false,
   failure: /** @type {string | null} */ (null),
   renaming: /** @type {Scene["renaming"]} */ (null),
+  jumped: /** @type {Scene["jumped"]} */ (null),
   copied: /** @type {string | null} */ (null),
 };
 
@@ -57,7 +62,7 @@ const state = {
 const act = {
   select(selected) {
     inspection.begin();
-    change({ selected, renaming: selected === state.selected ? state.renaming : null });
+    change({ selected, jumped: null, renaming: selected === state.selected ? state.renaming : null });
   },
   choose(key) {
     act.select(key);
@@ -90,6 +95,9 @@ const act = {
     render();
     focusIn(panel("inspector"), "input");
   },
+  jump: async (session) => change({ jumped: { session, message: await jumpTo(token, session) } }),
+  cleanUp: mountCleanup(/** @type {HTMLDialogElement} */ (panel("cleanup")), token, clock),
+  keep: async (pid) => change({ failure: await keepOrphan(token, pid) }),
   async copy(command) {
     try {
       await navigator.clipboard.writeText(command);
@@ -112,6 +120,17 @@ const act = {
 };
 
 const map = mountMap(panel("map"), act.select);
+const notifications = notifier(
+  (id) => {
+    const alert = state.frame?.world.alerts.find((each) => each.id === id);
+    if (alert) act.choose(subjectOf(alert));
+  },
+  (failure) => change({ failure }),
+);
+
+function clock() {
+  return state.frame ? serverNow(state.frame, Date.now()) : Date.now();
+}
 
 /** @param {Partial<typeof state>} changes */
 function change(changes) {
@@ -126,7 +145,7 @@ function render() {
   const { frame, link, selected } = state;
   const fog = fogOver(link, frame, Date.now());
   const foggy = fog !== null;
-  const now = frame ? serverNow(frame, Date.now()) : Date.now();
+  const now = clock();
   const world = frame?.world;
   const title = tabTitle(link, world, fog);
   if (document.title !== title) document.title = title;
@@ -152,11 +171,12 @@ function drawPanels(scene, fog) {
   panel("map").toggleAttribute("hidden", showRoster);
   panel("roster").toggleAttribute("hidden", !showRoster);
   keepingFocus(() => {
-    patch(panel("bar"), bar(scene, fog, showRoster));
+    patch(panel("bar"), bar(scene, fog, showRoster, notifications.button()));
     patch(panel("fog"), [fog && fogBanner(fog)]);
     patch(panel("alerts"), scene ? alerts(scene, state.rows) : []);
     patch(panel("sessions"), showList ? sessions(scene) : []);
     patch(panel("inspector"), selected ? inspect(selected, scene) : []);
+    patch(panel("load"), scene?.world.load && !selected ? loadPanel(scene.world.load) : []);
     patch(panel("sensors"), sensorTrouble(scene?.world.sensors ?? []));
     patch(panel("card"), [!showRoster && card(scene)]);
     patch(panel("roster"), [showRoster && roster(scene)]);
@@ -181,6 +201,7 @@ function switchView() {
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
+  if (panel("cleanup").hasAttribute("open")) return;
   if (isShortcut(event, "r") && state.frame) act.toggleRoster();
   if (event.key !== "Escape" || event.isComposing || panel("legend").matches(":popover-open")) return;
   if (state.renaming) act.stopRenaming();
@@ -201,6 +222,8 @@ follow(
   token,
   (world) => {
     if (state.link === "dropped") state.failure = null;
+    if (state.link !== "open") bookmarkToken(token, world.service);
+    notifications.see(world);
     change({ link: "open", frame: { world, census: takeCensus(world), receivedAt: Date.now() } });
   },
   (link) => change(link === "refused" ? { link, frame: null } : { link }),

@@ -44,6 +44,8 @@
  * @property {string | null} handoff_from
  * @property {string} started_at
  * @property {string} last_record_at
+ * @property {number | null} cpu_percent Of its process tree; 100 is one core.
+ * @property {number | null} memory_bytes
  */
 
 /**
@@ -150,6 +152,9 @@
  * @property {Batch[]} batches
  * @property {number} handoff_streak
  * @property {Sensor[]} sensors
+ * @property {import("./load.js").Load | null} load
+ * @property {{id: string, alert_id: string, title: string, body: string}[]} notifications
+ * @property {boolean} service The server runs from login, at an address that lasts.
  */
 
 /**

@@ -13,8 +13,9 @@ import { picture, toned } from "./marks.js";
  * @param {Scene | null} scene
  * @param {Fog | null} fog
  * @param {boolean} showRoster
+ * @param {import("./dom.js").Child} notifyButton
  */
-export function bar(scene, fog, showRoster) {
+export function bar(scene, fog, showRoster, notifyButton) {
   const toggle = { onclick: scene?.act.toggleRoster, "aria-pressed": showRoster, "aria-keyshortcuts": "R" };
   return [
     h("h1.brand", {}, picture(SHAPES.keep, "paperShade"), h("span", {}, "Garrison")),
@@ -24,6 +25,7 @@ export function bar(scene, fog, showRoster) {
     h(
       "div.views",
       {},
+      scene && !scene.world.demo && notifyButton,
       scene && h("button.plate", { ...toggle, title: "All that the map shows, as lists (R)" }, "Roster"),
       h("button.plate", { popovertarget: "legend" }, "Legend"),
     ),

@@ -112,6 +112,6 @@ function framed(key, sheet, isGone, scene) {
       { key, tabindex: 0, role: "group", "aria-label": `About ${sheet.title}` },
       h("dl.facts", {}, ...facts),
     ),
-    nextAction(sheet.alerts, sheet.advice),
+    nextAction(sheet),
   ];
 }

@@ -15,6 +15,7 @@
  * @property {string | null} failure Why the last wish about an alert was not granted.
  * @property {{refusal: string | null} | null} renaming Set while the selected session's name is being edited.
  * @property {string | null} copied The command that has just gone to the clipboard.
+ * @property {{session: string, message: string} | null} jumped What came of the last jump.
  * @property {Actions} act
  */
 
@@ -28,6 +29,9 @@
  * @property {() => void} startRenaming
  * @property {() => void} stopRenaming
  * @property {(session: string, name: string | null) => void} rename
+ * @property {(session: string) => void} jump
+ * @property {(pids: number[]) => void} cleanUp Begins with an inspection.
+ * @property {(pid: number) => void} keep
  * @property {(command: string) => void} copy
  * @property {(root: string) => void} toggleFold
  * @property {() => void} toggleSilenced

@@ -3,10 +3,17 @@
 import { SILENCE_LIMIT_MS } from "../core/freshness.js";
 import { eventSplitter } from "./events.js";
 
+/** @import { Inspection, StopReport } from "../core/cleanup.js" */
 /** @import { Silence, World } from "../core/world.js" */
+/**
+ * @template T
+ * @typedef {{answer: T | null, failure: string | null}} Reply
+ */
 
 export const SNOOZE_MINUTES = 15;
 const RETRY_MS = 1000;
+// A stop waits out a grace period.
+const CLEANUP_MS = 60_000;
 
 /**
  * Reconnects for as long as the token is not refused.
@@ -88,21 +95,69 @@ export function renameSession(token, id, name) {
 
 /**
  * @param {string | null} token
+ * @param {string} id
+ * @returns {Promise<string>} What was done, or where to look.
+ */
+export async function jumpTo(token, id) {
+  const { answer, failure } = await post(token, `api/sessions/${encodeURIComponent(id)}/jump`, {});
+  return failure ?? answer.message;
+}
+
+/**
+ * @param {string | null} token
+ * @param {number[]} pids
+ * @param {number[]} ports Those that they may be listening on.
+ * @returns {Promise<Reply<Inspection>>}
+ */
+export function inspectOrphans(token, pids, ports) {
+  return post(token, "api/orphans/inspect", { pids, allow_ports: ports }, CLEANUP_MS);
+}
+
+/**
+ * @param {string | null} token
+ * @param {string} ticket The token of an inspection.
+ * @returns {Promise<Reply<StopReport>>}
+ */
+export function stopOrphans(token, ticket) {
+  return post(token, "api/orphans/stop", { token: ticket }, CLEANUP_MS);
+}
+
+/**
+ * @param {string | null} token
+ * @param {number} pid
+ * @returns {Promise<string | null>} Why not, if it was not done.
+ */
+export function keepOrphan(token, pid) {
+  return ask(token, "api/orphans/keep", { pid });
+}
+
+/**
+ * @param {string | null} token
  * @param {string} path
  * @param {object} wish
- * @returns {Promise<string | null>}
  */
 async function ask(token, path, wish) {
+  return (await post(token, path, wish)).failure;
+}
+
+/**
+ * @param {string | null} token
+ * @param {string} path
+ * @param {object} wish
+ * @returns {Promise<Reply<any>>}
+ */
+async function post(token, path, wish, patienceMs = SILENCE_LIMIT_MS) {
   try {
     const response = await fetch(path, {
       method: "POST",
       headers: { ...bearing(token), "Content-Type": "application/json" },
       body: JSON.stringify(wish),
-      signal: AbortSignal.timeout(SILENCE_LIMIT_MS),
+      signal: AbortSignal.timeout(patienceMs),
     });
-    return response.ok ? null : (await response.json()).error;
+    const body = response.status === 204 ? null : await response.json();
+    return response.ok ? { answer: body, failure: null } : { answer: null, failure: body.error };
   } catch {
-    return "Garrison did not answer. Try again once it is back.";
+    return { answer: null, failure: "Garrison did not answer. Try again once it is back." };
   }
 }
 

@@ -1,3 +1,5 @@
+import { recall, remember } from "./memory.js";
+
 const KEY = "garrison.token";
 
 /**
@@ -11,9 +13,19 @@ export function takeToken() {
     if (given) sessionStorage.setItem(KEY, given);
     address.searchParams.delete("token");
     history.replaceState(null, "", address);
-    return sessionStorage.getItem(KEY);
+    return sessionStorage.getItem(KEY) ?? recall(KEY);
   } catch {
     // Storage is blocked, so only the address can carry the token over a reload.
     return given;
   }
+}
+
+/**
+ * The service holds its port from login, so there the bare address can be a bookmark.
+ * @param {string | null} token
+ * @param {boolean} isService
+ */
+export function bookmarkToken(token, isService) {
+  const kept = isService ? token : null;
+  if (recall(KEY) !== kept) remember(KEY, kept);
 }

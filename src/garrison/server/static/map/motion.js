@@ -1,11 +1,13 @@
 // Whether motion is reduced: as the system says, unless the user has said otherwise on this page.
 
+import { recall, remember } from "../link/memory.js";
+
 const SYSTEM = matchMedia("(prefers-reduced-motion: reduce)");
 const KEY = "garrison.reducedMotion";
 
 /** @param {() => void} changed */
 export function motionSetting(changed) {
-  let chosen = storage()?.getItem(KEY) ?? null;
+  let chosen = recall(KEY);
   // Kept, since Chromium sends no event for a change that a frame has already read from `matches`.
   let system = SYSTEM.matches;
   SYSTEM.addEventListener("change", ({ matches }) => {
@@ -18,18 +20,8 @@ export function motionSetting(changed) {
     },
     toggle() {
       chosen = this.isReduced === system ? String(!this.isReduced) : null;
-      if (chosen) storage()?.setItem(KEY, chosen);
-      else storage()?.removeItem(KEY);
+      remember(KEY, chosen);
       changed();
     },
   };
-}
-
-/** A browser that blocks site data throws when it is asked for it. */
-function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return null;
-  }
 }

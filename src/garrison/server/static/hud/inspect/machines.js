@@ -3,12 +3,13 @@
 import { CONSOLES, GENERATORS } from "../../art/machines.js";
 import { bayWords, connectorSignal, portsOf, processSignal } from "../../core/standing.js";
 import { keyOf } from "../../core/things.js";
-import { age, bytes, capitalised, dotted, vendorName } from "../../core/words.js";
+import { age, bytes, capitalised, counted, dotted, vendorName } from "../../core/words.js";
 import { badge } from "../marks.js";
 import {
   NOTHING,
   aside,
   chapter,
+  deeds,
   entries,
   entry,
   everyAlert,
@@ -70,14 +71,14 @@ export function connectorSheet(id, scene) {
  * @returns {Sheet | undefined}
  */
 export function processSheet(id, scene) {
-  const { world, now } = scene;
+  const { world, now, act } = scene;
   const process = world.processes.find((other) => other.id === id);
   if (!process) return undefined;
-  const { orphaned_at: orphaned, session, vendor, worktree, cpu_percent: cpu, memory_bytes: memory } = process;
+  const { pid, orphaned_at: orphaned, session, vendor, worktree, cpu_percent: cpu, memory_bytes: memory } = process;
   return {
     portrait: likeness(orphaned ? GENERATORS.orphan : GENERATORS.owned),
     title: process.program,
-    subtitle: dotted("Background process", `pid ${process.pid}`),
+    subtitle: dotted("Background process", `pid ${pid}`),
     state: [badge(processSignal(process)), aside(age(orphaned ?? process.started_at, now))],
     evidence: [
       "The process table",
@@ -93,7 +94,8 @@ export function processSheet(id, scene) {
       fact("Stands in", link(keyOf("bay"), "Comms and power", scene)),
     ],
     alerts: everyAlert(scene).filter(({ kind, subject }) => kind === "OrphanProcess" && subject === id),
-    advice: orphaned ? `Look at it with \`ps -fp ${process.pid}\`.` : "Nothing to do. Its session is still running.",
+    advice: orphaned ? "Inspect it. That stops nothing." : "Nothing to do. It is not an orphan.",
+    deeds: orphaned && deeds(["Inspect…", () => act.cleanUp([pid])], ["Keep", () => act.keep(pid)]),
   };
 }
 
@@ -105,11 +107,12 @@ export function baySheet(scene) {
   const { connectors, processes, alerts } = scene.world;
   const worst = alerts.find(({ subject }) => subject);
   const failing = connectors.find(({ state }) => state === "degraded");
+  const orphans = processes.filter(({ orphaned_at }) => orphaned_at).map(({ pid }) => pid);
   const isEmpty = connectors.length + processes.length === 0;
   return {
     portrait: likeness(CONSOLES[isEmpty ? "unused" : "up"]),
     title: "Comms and power",
-    subtitle: "Comms and power",
+    subtitle: "The bay",
     state: [troubles(worst ? [worst] : []), bayWords(scene.world)],
     evidence: [isEmpty ? "None has been reported" : "What each reports", lastRead(scene)],
     facts: [
@@ -118,6 +121,8 @@ export function baySheet(scene) {
     ],
     alerts: everyAlert(scene).filter(({ subject }) => subject),
     advice: failing ? `${failing.name} is degraded. ${ADVICE.degraded}` : NOTHING,
+    deeds:
+      orphans.length > 0 && deeds([`Inspect ${counted(orphans.length, "orphan")}…`, () => scene.act.cleanUp(orphans)]),
   };
 }
 

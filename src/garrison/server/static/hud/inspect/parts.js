@@ -22,6 +22,7 @@ import { badge, picture, toned } from "../marks.js";
  * @property {Child[][]} facts
  * @property {Alert[]} alerts Their advice is the next action.
  * @property {string} advice The next action if there are no alerts. Backticks mark code.
+ * @property {Child} [deeds] Buttons that carry it out.
  */
 
 const LISTED = 8;
@@ -142,6 +143,11 @@ export function recentFiles(files, worktree) {
   ];
 }
 
+/** @param {[label: string, onclick: () => void][]} buttons */
+export function deeds(...buttons) {
+  return h("div.deeds", {}, ...buttons.map(([label, onclick]) => h("button.plate", { key: label, onclick }, label)));
+}
+
 /**
  * @param {string} text
  * @param {Scene} scene
@@ -177,10 +183,9 @@ export function everyAlert({ world }) {
 }
 
 /**
- * @param {Alert[]} alerts
- * @param {string} advice
+ * @param {Sheet} sheet
  */
-export function nextAction(alerts, advice) {
+export function nextAction({ alerts, advice, deeds: buttons }) {
   const steps = alerts.map((alert) =>
     h(
       "li",
@@ -190,10 +195,10 @@ export function nextAction(alerts, advice) {
     ),
   );
   if (steps.length === 0) steps.push(h("li", { vars: toned("border") }, h("p", {}, ...withCode(advice))));
-  return h("footer", { key: "next" }, h("h3", {}, "Next action"), h("ul", {}, ...steps));
+  return h("footer", { key: "next" }, h("h3", {}, "Next action"), buttons, h("ul", {}, ...steps));
 }
 
 /** @param {string} text */
-function withCode(text) {
+export function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 }

@@ -1,7 +1,7 @@
 import { OUTFITS, STATIONS, postOf } from "../../core/posts.js";
 import { ACTIVITIES, activityDetail } from "../../core/signals.js";
 import { keyOf } from "../../core/things.js";
-import { age, dotted, duration, shellWord, vendorName } from "../../core/words.js";
+import { age, bytes, dotted, duration, vendorName } from "../../core/words.js";
 import { alertsAbout } from "../../core/world.js";
 import { h } from "../dom.js";
 import { badge, face } from "../marks.js";
@@ -10,7 +10,7 @@ import { connectorEntries, processEntries } from "./machines.js";
 import {
   aside,
   chapter,
-  command,
+  deeds,
   everyAlert,
   fact,
   link,
@@ -20,6 +20,7 @@ import {
   sessionEntries,
   sessionLink,
   troubles,
+  withCode,
 } from "./parts.js";
 
 /** @import { Activity, Session } from "../../core/world.js" */
@@ -62,12 +63,25 @@ export function sessionSheet(id, scene) {
     facts: [
       ...whereabouts(session, scene),
       ...kin(session, scene),
+      usage(session),
       context(session, now),
       reach(session, scene),
       files(session),
       subagents(session, scene),
-      chapter("Connectors", connectorEntries(world.connectors.filter(({ sessions }) => sessions.includes(id)), scene)),
-      chapter("Processes", processEntries(world.processes.filter((process) => process.session === id), scene)),
+      chapter(
+        "Connectors",
+        connectorEntries(
+          world.connectors.filter(({ sessions }) => sessions.includes(id)),
+          scene,
+        ),
+      ),
+      chapter(
+        "Processes",
+        processEntries(
+          world.processes.filter((process) => process.session === id),
+          scene,
+        ),
+      ),
       details(session, now),
     ],
     alerts: alertsAbout(everyAlert(scene), session),
@@ -118,6 +132,20 @@ function kin({ id, parent_id, handoff_from, role, outfit }, scene) {
   ];
 }
 
+/** @param {Session} session */
+function usage({ cpu_percent: cpu, memory_bytes: memory, pid, parent_id, process_shared }) {
+  if (pid === null || parent_id) return [];
+  const figures = dotted(
+    `CPU ${cpu === null ? "unknown" : `${Math.round(cpu)}%`}`,
+    memory === null ? "memory unknown" : bytes(memory),
+  );
+  return fact(
+    "Uses",
+    figures,
+    note(process_shared ? "With the sessions that share its process" : "With all that it started"),
+  );
+}
+
 /**
  * A subagent has no terminal of its own, so the way to it is the way to its root.
  * @param {Session} session
@@ -133,8 +161,8 @@ function reach(session, scene) {
     root !== session && note("Through ", sessionLink(root.id, scene)),
     where,
     root.process_shared && note("Other sessions share this process."),
-    isThere && pane && command(`tmux switch-client -t ${shellWord(pane)}`, scene),
-    isThere && pane && note("Outside tmux: ", h("code", {}, `tmux attach -t ${shellWord(pane)}`)),
+    isThere && deeds(["Jump to it", () => scene.act.jump(session.id)]),
+    scene.jumped?.session === session.id && h("p", { role: "status" }, ...withCode(scene.jumped.message)),
   );
 }
 
