@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.parts import name, working
+from tests.browser.staging import crowded_world
 from tests.support.canvas import Canvas
 from tests.support.running import eventually
 
@@ -153,3 +154,25 @@ def test_on_a_phone_the_rooms_stand_in_one_column_and_scroll(canvas, demo_page):
     demo_page.locator(".alert .choose", has_text="Waiting").click()
     sheet = demo_page.locator("#inspector").bounding_box()
     eventually(lambda: 0 < canvas.word("Waiting")["y"] + canvas.element.bounding_box()["y"] < sheet["y"])
+
+
+def test_the_fog_banner_does_not_cost_the_map_its_zoom(canvas, demo, demo_page):
+    demo_page.set_viewport_size({"width": 1440, "height": 760})
+    demo.seek(92)
+    eventually(lambda: "Contested" not in canvas.words() and "github" in canvas.words())
+    demo.seek(97)
+    expect(demo_page.locator("#fog")).to_contain_text("Stale")
+    eventually(lambda: not canvas.colour("fine"))
+    assert "github" in canvas.words()
+
+
+def test_fit_packs_a_colony_that_has_shrunk(canvas, stage):
+    world = crowded_world(sessions=20, rooms=20) | {"alerts": [], "connectors": [], "processes": []}
+    stage.show(world)
+    canvas.word("room19")
+    stage.show(world | {"sessions": [world["sessions"][0], world["sessions"][9]]})
+    eventually(lambda: "room19" not in canvas.words())
+    assert canvas.word("room9")["y"] > canvas.word("room0")["y"] + 300
+
+    stage.tab.get_by_role("button", name="Fit the colony").click()
+    eventually(lambda: canvas.word("room9")["y"] == canvas.word("room0")["y"])

@@ -6,7 +6,6 @@ import {
   duration,
   placeName,
   printable,
-  shellWord,
   tokens,
   within,
 } from "../../src/garrison/server/static/core/words.js";
@@ -47,8 +46,4 @@ test("worktrees of one name are told apart", () => {
 
 test("memory is in megabytes, then gigabytes", () => {
   assert.deepEqual([0, 412 * 2 ** 20, 1.5 * 2 ** 30].map(bytes), ["0 MB", "412 MB", "1.5 GB"]);
-});
-
-test("outside text stays one word in a command", () => {
-  assert.deepEqual(["%3", "work:@1.%3", "it's; ls"].map(shellWord), ["%3", "work:@1.%3", String.raw`'it'\''s; ls'`]);
 });

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { isWalkable, tileOf } from "../../../src/garrison/server/static/map/land/grid.js";
 import { Crowd } from "../../../src/garrison/server/static/map/life/crowd.js";
-import { colony, session, staged } from "./worlds.js";
+import { alert, colony, session, staged } from "./worlds.js";
 
 const FRAME_MS = 10;
 
@@ -12,9 +12,9 @@ function theatre() {
   let before;
   return {
     crowd,
-    show(sessions, jump = false) {
-      before = staged({ sessions }, { before });
-      crowd.direct(before.tableau.figures, before.layout.land, before.layout.plan.entrance, jump);
+    show(sessions, jump = false, alerts = []) {
+      before = staged({ sessions, alerts }, { before });
+      crowd.direct(before.tableau, before.layout, jump);
       return before;
     },
     /** How long it takes until all stand still. Nobody may touch a wall or a station on the way. */
@@ -100,4 +100,21 @@ test("a pawn whose room has gone does not walk over the grass", () => {
   show(colony(2).sessions, true);
   show(colony(1).sessions);
   assert.deepEqual([settle(), [...crowd.walkers.keys()]], [0, ["session:s0"]]);
+});
+
+test("a pawn that is only counted neither leaves by the gate nor comes back through it", () => {
+  const { crowd, show } = theatre();
+  const readers = [..."abc"].map((id) => session(id));
+  show([...readers, session("d", { tool: "shell" })], true);
+  show([...readers, session("d")]);
+  assert.deepEqual([crowd.isWalking, crowd.walkers.has("session:d")], [false, false]);
+  show([...readers, session("d", { tool: "shell" })]);
+  assert.deepEqual([crowd.isWalking, crowd.walkers.has("session:d")], [false, true]);
+});
+
+test("a newcomer in trouble is in its room at once", () => {
+  const { crowd, show } = theatre();
+  show([session("a")], true);
+  show([session("a"), session("b")], false, [alert("ContextRot", ["b"])]);
+  assert.deepEqual([crowd.isWalking, crowd.walkers.size], [false, 2]);
 });

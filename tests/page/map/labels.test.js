@@ -21,7 +21,7 @@ const textOf = ({ plate }) => plate.runs.map(({ text }) => text).join(" ");
 function lettered(fields, { scale, selected, size = { width: 1120, height: 860, ratio: 1 } } = {}) {
   const { layout, tableau } = staged(fields, { selected });
   const crowd = new Crowd();
-  crowd.direct(tableau.figures, layout.land, layout.plan.entrance, true);
+  crowd.direct(tableau, layout, true);
   const targets = new Targets(tableau, layout.plan, crowd.walkers);
   const fitted = fit(inPixels(layout.plan.colony), size);
   const camera = { ...fitted, scale: scale ?? fitted.scale };
@@ -40,6 +40,12 @@ test("selected wins, then alerted; a loser shifts once, and then hides", () => {
       ["alerted", 118],
     ],
   );
+});
+
+test("a name steps aside from a head, unless it is selected", () => {
+  const leftOf = (rank) =>
+    arrange({ badges: [], signs: [sign("Corowin", rank)], heads: [box(220, 100, 12, 11)] }, lens).labels[0].box.x;
+  assert.deepEqual([leftOf(Rank.selected), leftOf(Rank.alerted)], [172, 152]);
 });
 
 test("labels stay on the screen and clear of its buttons", () => {

@@ -76,12 +76,18 @@ test("rivals face each other at the contested anvil, even one from another room"
 });
 
 test("a pawn wears only its worst badge", () => {
-  const alerts = [alert("ContextRot", ["a"], { severity: "critical" }), alert("AgentAwaitingInput", ["a"])];
+  const alerts = [alert("ContextRot", ["a"], { severity: "critical" }), alert("AgentFailed", ["a"])];
   const { tableau } = staged({ sessions: [session("a", { context_tokens: 262_000 })], alerts });
   assert.deepEqual(
     Object.entries(tableau.marks).map(([key, { word }]) => [key, word]),
     [["session:a", "Rot 262k"]],
   );
+});
+
+test("a question shows over rot, which keeps its red frame", () => {
+  const alerts = [alert("ContextRot", ["a"], { severity: "critical" }), alert("AgentAwaitingInput", ["a"])];
+  const { tableau } = staged({ sessions: [session("a")], alerts });
+  assert.deepEqual([tableau.marks["session:a"].word, tableau.workshops[0].critical], ["Waiting 4m", true]);
 });
 
 test("a pawn keeps its spot when its neighbour leaves", () => {

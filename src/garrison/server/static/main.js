@@ -66,6 +66,8 @@ const act = {
   },
   choose(key) {
     act.select(key);
+    // The list has just shrunk to make room for the inspector.
+    if (!NARROW.matches) panel("alerts").querySelector('[data-selected="true"]')?.scrollIntoView({ block: "nearest" });
     if (!wantsRoster()) return map.reveal(key);
     // On a narrow page the roster lies below the alerts, and scrolling to it would take them away.
     if (!NARROW.matches) panel("roster").querySelector(CURRENT)?.scrollIntoView({ block: "nearest" });
@@ -152,7 +154,8 @@ function render() {
   if (world) announce(world.alerts, fog);
   if (!document.hidden) drawPanels(frame && { ...state, ...frame, now, foggy, act }, fog);
   // Measuring forces a layout, so it is done only for a card that lies over the map.
-  const covered = panel("card").hasChildNodes() && !NARROW.matches ? panel("card").offsetHeight : 0;
+  const notice = NARROW.matches ? null : panel("card").firstElementChild;
+  const covered = notice ? Math.round(innerHeight - notice.getBoundingClientRect().top) : 0;
   map.show({ world, now, selected, foggy, covered });
 }
 

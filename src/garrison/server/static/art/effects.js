@@ -93,17 +93,19 @@ function mist(seed) {
       const reach = Math.hypot(wrapped(x - left * SKY) / (50 + 40 * size), wrapped(y - top * SKY) / (12 + 8 * size));
       return sum + Math.max(0, 1 - reach);
     }, 0);
-    return thickness > 0.3 ? "#" : ".";
+    return thickness > 0.26 + 0.1 * chance(x >> 1, y, seed) ? "#" : ".";
   });
 }
 
 /**
- * The veils of each weather, and how many art pixels each drifts a tick. Made when first seen.
- * @type {Record<Weather, () => {veil: Sprite, x: number, y: number}[]>}
+ * The veils of each weather, and how many art pixels each drifts a tick. One that lies is on the ground. Made when first seen.
+ * @type {Record<Weather, () => {veil: Sprite, x: number, y: number, lies?: boolean}[]>}
  */
 export const VEILS = {
   clear: () => [],
   snow: () => [
+    { veil: fall(170, 1, 0, 3), x: 0, y: 0, lies: true },
+    { veil: fall(60, 2, 1, 6), x: 0, y: 0, lies: true },
     { veil: fall(46, 1, 0), x: -0.25, y: 0.5 },
     { veil: fall(12, 2, 0, 2), x: -0.5, y: 1 },
   ],

@@ -81,14 +81,14 @@ const UNLIT = stacked(
 
 const LANTERNS = [23, 52];
 /** @type {Record<string, string>} */
-const LAMPLIT = { F: "R", f: "r", z: "w" };
+const LAMPLIT = { F: "W", f: "h", z: "w" };
 
 export const GATEHOUSE = stacked(
   80,
   51,
   [
     drawn(80, 51, (x, y) => {
-      const isNear = LANTERNS.some((left) => Math.hypot(x - left - 2, y - 28) < 6.6);
+      const isNear = LANTERNS.some((left) => Math.hypot(x - left - 2, y - 28) < 5.4);
       return (isNear && LAMPLIT[UNLIT[y][x]]) || UNLIT[y][x];
     }),
     0,

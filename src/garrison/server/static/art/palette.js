@@ -74,11 +74,13 @@ export const GROUNDS = {
 // What each weather casts over the ground outside the walls, and what falls in it.
 export const SKIES = {
   clear: { tint: "#00000000", drop: "#00000000" },
-  snow: { tint: "#b9c6e040", drop: "#dfe5ee" },
+  snow: { tint: "#7f96c838", drop: "#dfe5ee" },
   rain: { tint: "#22365238", drop: "#93a4bd88" },
   thunderstorm: { tint: "#12142e5c", drop: "#9aa3c777" },
   fog: { tint: "#9aa0aa70", drop: "#c2c6ce2e" },
 };
+
+export const DRIFT = "#dfe5ee4d";
 
 export const COATS = {
   claude: "#d9a58a",

@@ -98,11 +98,3 @@ export function bytes(count) {
 export function dotted(...parts) {
   return parts.filter(Boolean).join(" · ");
 }
-
-/**
- * Outside text in a command that someone will paste must stay one word.
- * @param {string} text
- */
-export function shellWord(text) {
-  return /^[\w%@:./-]+$/.test(text) ? text : `'${printable(text).replaceAll("'", "'\\''")}'`;
-}

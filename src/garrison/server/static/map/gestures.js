@@ -17,6 +17,7 @@ const DRAG_FROM = 4;
 const KEY_STRIDE = 64;
 // A touchpad sends many small turns for one notch of a wheel.
 const WHEEL_NOTCH = 50;
+const WHEEL_REST_MS = 180;
 const PINCH_STEP = 1.35;
 
 /**
@@ -26,19 +27,22 @@ const PINCH_STEP = 1.35;
 export function listen(canvas, wishes) {
   /** @param {MouseEvent} event */
   const pointOf = ({ offsetX, offsetY }) => ({ x: offsetX * devicePixelRatio, y: offsetY * devicePixelRatio });
+  // A drag is measured against the window, since on a narrow page it scrolls the canvas under itself.
+  /** @param {MouseEvent} event */
+  const gripOf = ({ clientX, clientY }) => ({ x: clientX * devicePixelRatio, y: clientY * devicePixelRatio });
   /** @type {Map<number, Point>} */
   const down = new Map();
-  let [dragged, spread, turned] = [false, 0, 0];
+  let [dragged, spread, turned, zoomedAt] = [false, 0, 0, -Infinity];
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
     canvas.setPointerCapture(event.pointerId);
-    down.set(event.pointerId, pointOf(event));
+    down.set(event.pointerId, gripOf(event));
     [dragged, spread] = [down.size > 1, 0];
   });
   canvas.addEventListener("pointermove", (event) => {
-    const [at, last] = [pointOf(event), down.get(event.pointerId)];
-    if (!last) return wishes.hover(at);
+    const [at, last] = [gripOf(event), down.get(event.pointerId)];
+    if (!last) return wishes.hover(pointOf(event));
     dragged ||= Math.hypot(at.x - last.x, at.y - last.y) > DRAG_FROM * devicePixelRatio;
     if (!dragged) return;
     down.set(event.pointerId, at);
@@ -47,7 +51,8 @@ export function listen(canvas, wishes) {
     const apart = Math.hypot(a.x - b.x, a.y - b.y);
     spread ||= apart;
     if (Math.max(apart / spread, spread / apart) < PINCH_STEP) return;
-    wishes.zoom(apart > spread ? 1 : -1, { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+    const own = pointOf(event);
+    wishes.zoom(apart > spread ? 1 : -1, { x: own.x - at.x + (a.x + b.x) / 2, y: own.y - at.y + (a.y + b.y) / 2 });
     spread = apart;
   });
   canvas.addEventListener("pointerup", (event) => {
@@ -62,10 +67,11 @@ export function listen(canvas, wishes) {
       // Where the page itself scrolls, the wheel is the page's.
       if (!event.ctrlKey && document.documentElement.scrollHeight > innerHeight) return;
       event.preventDefault();
+      if (event.timeStamp - zoomedAt < WHEEL_REST_MS) return;
       turned += event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? event.deltaY : event.deltaY * WHEEL_NOTCH;
       if (Math.abs(turned) < WHEEL_NOTCH) return;
       wishes.zoom(turned < 0 ? 1 : -1, pointOf(event));
-      turned = 0;
+      [turned, zoomedAt] = [0, event.timeStamp];
     },
     { passive: false },
   );

@@ -19,6 +19,7 @@ import { Viewport } from "./viewport.js";
 
 /** @import { World } from "../core/world.js" */
 /** @import { Box, Point } from "./land/grid.js" */
+/** @import { Figure } from "./life/cast.js" */
 /** @typedef {{world: World | undefined, now: number, selected: string | null, foggy: boolean, covered: number}} View */
 
 const ABOUT =
@@ -63,7 +64,7 @@ export function mountMap(element, select) {
     const buttons = [
       button("−", "Zoom out", () => steer(() => viewport.zoom(-1))),
       button("+", "Zoom in", () => steer(() => viewport.zoom(1))),
-      button("Fit", "Fit the colony", () => steer(() => viewport.fit())),
+      button("Fit", "Fit the colony", fit),
       button("Reduce motion", "Reduce motion", () => motion.toggle(), { "aria-pressed": motion.isReduced }),
     ];
     const picture = h("canvas", { tabindex: 0, role: "application", "aria-label": ABOUT });
@@ -86,9 +87,10 @@ export function mountMap(element, select) {
     isWatched = Boolean(world);
     if (fresh === staged && layout.land === before.land && !jump) return;
     staged = fresh;
-    crowd.direct(tableau.figures, layout.land, layout.plan.entrance, jump || motion.isReduced || foggy);
+    crowd.direct(tableau, layout, jump || motion.isReduced || foggy);
     targets = new Targets(tableau, layout.plan, crowd.walkers);
-    viewport.frame(inPixels(layout.plan.colony), layout.rooms.size, covered);
+    viewport.frame(inPixels(layout.plan.colony), layout.rooms.size, covered, foggy);
+    if (layout.columns !== before.columns) viewport.fit();
     wake();
   }
 
@@ -110,6 +112,18 @@ export function mountMap(element, select) {
     return movedAt !== null ? "frame" : !isStill && isLooping(tableau) ? "tick" : null;
   }
 
+  /** Rooms move only now, and only if those that have gone have left the colony larger than it need be. */
+  function fit() {
+    const packed = layOut(view.world, null, () => layout.columns);
+    const [now, then] = [layout, packed].map(({ plan }) => plan.rooms.length + plan.gardens.length);
+    if (then < now) {
+      layout = packed;
+      sections.update(layout.land);
+      restage(true);
+    }
+    steer(() => viewport.fit());
+  }
+
   /** @param {() => void} move */
   function steer(move) {
     move();
@@ -127,7 +141,7 @@ export function mountMap(element, select) {
 
   /** @param {string} key */
   function reveal(key) {
-    const target = targets.get(key);
+    const target = targets.destination(key);
     // The map may have been hidden until just now.
     viewport.remeasure();
     viewport.settle(0);
@@ -137,7 +151,7 @@ export function mountMap(element, select) {
   listen(canvas, {
     pan: (by) => steer(() => viewport.pan(by)),
     zoom: (direction, pivot) => steer(() => viewport.zoom(direction, pivot)),
-    fit: () => steer(() => viewport.fit()),
+    fit,
     pick(point) {
       const key = keyAt(point);
       select(key);
@@ -149,7 +163,7 @@ export function mountMap(element, select) {
       if (key !== hovered) steer(() => (hovered = key));
     },
     step(direction) {
-      const keys = tableau.figures.map(({ key }) => key).sort();
+      const keys = tableau.figures.toSorted(byRoomAndName).map(({ key }) => key);
       const place = keys.indexOf(view.selected ?? "");
       const key = keys.at(place < 0 ? Math.min(0, direction) : (place + direction) % keys.length);
       if (!key) return;
@@ -173,4 +187,9 @@ export function mountMap(element, select) {
     },
     reveal,
   };
+}
+
+/** @type {(a: Figure, b: Figure) => number} */
+function byRoomAndName(a, b) {
+  return a.worktree.localeCompare(b.worktree) || a.name.localeCompare(b.name);
 }

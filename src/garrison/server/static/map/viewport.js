@@ -25,6 +25,9 @@ export class Viewport {
   #gliding = null;
   // Until the user moves the camera, it keeps the whole colony in view.
   #fitting = true;
+  // The banner that comes with fog takes some of the height, and the zoom must not drop for that.
+  #isHeld = false;
+  #hasFitted = false;
   #colony = box(0, 0, 0, 0);
   #rooms = 0;
   #covered = 0;
@@ -65,8 +68,11 @@ export class Viewport {
    * @param {Box} colony In art pixels.
    * @param {number} rooms
    * @param {number} covered CSS pixels at the bottom that a card lies over.
+   * @param {boolean} foggy
    */
-  frame(colony, rooms, covered) {
+  frame(colony, rooms, covered, foggy) {
+    this.#isHeld = foggy && this.#hasFitted && rooms === this.#rooms && covered === this.#covered;
+    this.#hasFitted &&= this.#isHeld;
     if (colony.height !== this.#colony.height || rooms !== this.#rooms) this.remeasure();
     [this.#colony, this.#rooms, this.#covered] = [colony, rooms, covered];
   }
@@ -86,13 +92,15 @@ export class Viewport {
     }
     if (!this.#isMeasured || this.screen.ratio !== devicePixelRatio) this.#measure();
     if (this.#gliding) this.#glide(this.#gliding, elapsedMs);
-    if (this.#fitting && !isNarrow) this.#camera = fit(colony, this.screen, this.#covered * this.screen.ratio);
+    if (this.#fitting && !isNarrow && !this.#isHeld)
+      this.#camera = fit(colony, this.screen, this.#covered * this.screen.ratio);
     else this.#camera = confined(this.#camera, colony);
+    this.#hasFitted = true;
     if (isNarrow) this.#camera.y = colony.y + (this.screen.height / 2 - this.#top) / this.scale;
   }
 
   fit() {
-    [this.#fitting, this.#gliding] = [true, null];
+    [this.#fitting, this.#gliding, this.#isHeld] = [true, null, false];
     this.remeasure();
   }
 
@@ -100,6 +108,7 @@ export class Viewport {
   pan(by) {
     const { x, y, scale } = this.#camera;
     if (NARROW.matches) scrollBy(0, by.y / this.screen.ratio);
+    if (NARROW.matches && this.#fitting) return;
     this.#take({ x: x + by.x / scale, y: y + by.y / scale, scale });
   }
 

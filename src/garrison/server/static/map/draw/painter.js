@@ -4,7 +4,7 @@ import { GROUNDS } from "../../art/palette.js";
 import { box, grown, overlap } from "../land/grid.js";
 import { relettered, trailsOf } from "../view/damage.js";
 import { BADGE_MARGIN, arrange } from "../view/labels.js";
-import { badgesOf, signsOf } from "../view/signs.js";
+import { CLOSE_ZOOM, badgesOf, signsOf } from "../view/signs.js";
 import { arcsOf, drawBrackets, drawColony } from "./colony.js";
 import { drawBadge, drawLabels, measurer } from "./lettering.js";
 import { Pen } from "./pen.js";
@@ -55,9 +55,11 @@ export class Painter {
   paint(frame) {
     const { layout, tableau, targets, walkers, screen, view, scale } = frame;
     const { context } = this.#pen;
-    const signs = signsOf(tableau, layout.plan, targets, { zoom: scale / screen.ratio, hovered: frame.hovered });
+    const zoom = scale / screen.ratio;
+    const heads = zoom >= CLOSE_ZOOM ? targets.heads() : [];
+    const signs = signsOf(tableau, layout.plan, targets, { zoom, hovered: frame.hovered });
     const lens = { view, scale, screen, measure: measurer(context, screen.ratio), reserved: [frame.controls] };
-    const lettering = arrange({ badges: badgesOf(tableau, targets), signs }, lens);
+    const lettering = arrange({ badges: badgesOf(tableau, targets), signs, heads }, lens);
     const arcs = arcsOf(frame);
     const regions = this.#damage(frame, lettering, arcs) ?? [box(0, 0, screen.width, screen.height)];
 

@@ -19,7 +19,7 @@ export function offscreen({ width, height, pixels }) {
   return scratch.canvas.transferToImageBitmap();
 }
 
-export const imageOf = perColour((sprite, colour) => offscreen(baked(sprite, colour)));
+const imageOf = perColour((sprite, colour) => offscreen(baked(sprite, colour)));
 
 export class Pen {
   /** @param {CanvasRenderingContext2D} context */

@@ -1,7 +1,7 @@
 // Weather falls wherever there is no roof. Fog lies over everything, since nothing under it can be trusted.
 
 import { SKY, VEILS } from "../../art/effects.js";
-import { SKIES } from "../../art/palette.js";
+import { DRIFT, SKIES } from "../../art/palette.js";
 import { pixel } from "../../art/pixels.js";
 import { TILE } from "../land/grid.js";
 import { offscreen } from "./pen.js";
@@ -12,7 +12,7 @@ import { offscreen } from "./pen.js";
 
 /** @type {WeakMap<Land, Path2D>} */
 const outdoors = new WeakMap();
-/** @type {Map<Weather, {pattern: CanvasPattern, x: number, y: number}[]>} */
+/** @type {Map<Weather, {pattern: CanvasPattern, x: number, y: number, lies?: boolean}[]>} */
 const veils = new Map();
 
 /**
@@ -23,6 +23,10 @@ export function drawTint(context, sky) {
   if (sky.weather === "clear") return;
   context.fillStyle = SKIES[sky.weather].tint;
   context.fill(exposed(sky), "evenodd");
+  for (const { pattern } of veilsOf(context, sky.weather).filter(({ lies }) => lies)) {
+    context.fillStyle = pattern;
+    context.fill(exposed(sky), "evenodd");
+  }
 }
 
 /**
@@ -31,7 +35,7 @@ export function drawTint(context, sky) {
  * @param {number} tick
  */
 export function drawVeils(context, sky, tick) {
-  for (const { pattern, x, y } of veilsOf(context, sky.weather)) {
+  for (const { pattern, x, y } of veilsOf(context, sky.weather).filter(({ lies }) => !lies)) {
     // The veils repeat, so the drift can too, and stays small enough to be exact.
     const [across, down] = [x, y].map((speed) => Math.floor(speed * tick) % SKY);
     pattern.setTransform(new DOMMatrix([1, 0, 0, 1, across, down]));
@@ -70,13 +74,13 @@ function everywhere({ width, height }) {
  * @param {Weather} weather
  */
 function veilsOf(context, weather) {
-  const drop = pixel(SKIES[weather].drop);
   const made =
     veils.get(weather) ??
-    VEILS[weather]().map(({ veil, x, y }) => {
+    VEILS[weather]().map(({ veil, x, y, lies }) => {
+      const drop = pixel(lies ? DRIFT : SKIES[weather].drop);
       const pixels = Uint32Array.from(veil.join(""), (ink) => (ink === "#" ? drop : 0));
       const image = offscreen({ width: veil[0].length, height: veil.length, pixels });
-      return { pattern: /** @type {CanvasPattern} */ (context.createPattern(image, "repeat")), x, y };
+      return { pattern: /** @type {CanvasPattern} */ (context.createPattern(image, "repeat")), x, y, lies };
     });
   veils.set(weather, made);
   return made;

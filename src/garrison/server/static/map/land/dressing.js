@@ -37,7 +37,7 @@ const CATALOGUE = {
   well: prop(WELL),
 };
 export const PROPS = Object.values(CATALOGUE);
-export const Prop = numbered(/** @type {(keyof typeof CATALOGUE)[]} */ (Object.keys(CATALOGUE)));
+const Prop = numbered(/** @type {(keyof typeof CATALOGUE)[]} */ (Object.keys(CATALOGUE)));
 
 const CLUTTER = [Prop.barrel, Prop.crates, Prop.fern, Prop.sacks, Prop.logs, Prop.chest];
 const BANNERS = [
@@ -120,7 +120,7 @@ function fittingsOf(room) {
     ...AGAINST_THE_WALL.flatMap((station) => each([cornerOf(FOOTPRINTS[station])], Prop[station])),
     [cornerOf(FOOTPRINTS.anvil), Prop.hearth],
     [{ x: 3, y: 5 }, Prop.rug],
-    ...[Prop.stool, Prop.westStool, Prop.eastStool].flatMap((stool, seat) => each([tileOf(SPOTS.seat[seat])], stool)),
+    ...[Prop.westStool, Prop.eastStool, Prop.stool].flatMap((stool, seat) => each([tileOf(SPOTS.seat[seat])], stool)),
     ...each(SCONCES, Prop.sconce),
     ...each(BANNERS, Prop.banner),
     [DOOR, Prop.doorway],

@@ -7,13 +7,13 @@ import { Plot, Terrain, WATER_LEVEL, around, box, distanceTo, filled, grown, lay
 /** @import { Box } from "./grid.js" */
 
 /** @type {Step} */
-export function elevation(land, { seed, colony, entrance, extent }) {
+export function elevation(land, { seed, colony, entrance, extent, rampart }) {
   const road = box(entrance.x, entrance.y, 1, extent.height);
   return {
     elevation: layer(land, (x, y) => {
       const natural = 255 * (0.7 * swell(x / 9, y / 7, seed) + 0.3 * swell(x / 3, y / 3, seed + 1));
       // The ground rises towards the walls and the road, so that no pond reaches them.
-      const away = Math.min(distanceTo(colony, x, y), distanceTo(road, x, y));
+      const away = Math.min(distanceTo(colony, x, y), distanceTo(road, x, y), distanceTo(rampart, x, y) + 1);
       return Math.min(255, natural + WATER_LEVEL * Math.max(0, 1.4 - away / 5));
     }),
   };
@@ -26,13 +26,14 @@ export function terrain(land) {
 
 /** @type {Step} */
 export function plots(land, { rooms, gardens, bays, gatehouse, monument, rampart }) {
-  const cleared = [...rooms, ...gardens, ...bays, around([gatehouse, monument]), rampart];
+  const cleared = [...rooms, ...gardens, ...bays, around([gatehouse, monument])];
   return {
     plot: filled(land, "plot", [
       ...each(
         cleared.map((area) => grown(area, 1)),
         Plot.yard,
       ),
+      [{ ...rampart, y: rampart.y - 1, height: 4 }, Plot.yard],
       ...each(gardens, Plot.garden),
       ...each(rooms, Plot.room),
       ...each(bays, Plot.bay),

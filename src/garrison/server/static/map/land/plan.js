@@ -1,7 +1,7 @@
 // Where everything stands, in tiles. The land is generated from a plan and from nothing else.
 
 import { seedOf } from "../../core/hash.js";
-import { around, box, grown } from "./grid.js";
+import { around, box } from "./grid.js";
 import { PITCH, ROOM } from "./workshop.js";
 
 /** @import { Room } from "../../core/rooms.js" */
@@ -69,7 +69,7 @@ export function planColony({ rooms, plots, machines = 0, narrow = false, seed = 
   return {
     ...{ seed, extent, colony, rooms: built, lanes, gatehouse, entrance, monument, bays, sockets },
     gardens: sites.filter((site) => !built.some(({ x, y }) => x === site.x && y === site.y)),
-    rampart: { ...grown(colony, 1), y: front, height: 1 },
+    rampart: box(0, front, extent.width, 1),
   };
 }
 

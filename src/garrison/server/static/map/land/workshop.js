@@ -50,7 +50,7 @@ export const SPOTS = {
   easel: [spot("west", 41, 82), spot("north", 25, 92)],
   anvil: [spot("east", 61, 77), spot("west", 100, 77), spot("north", 84, 94)],
   lectern: [spot("south", 120, 95), spot("south", 101, 107)],
-  seat: [spot("south", 56, 107), spot("south", 38, 107), spot("south", 74, 107)],
+  seat: [spot("south", 38, 107), spot("south", 74, 107), spot("south", 56, 107)],
   floor: [spot("south", 133, 76), spot("south", 116, 74)],
 };
 

@@ -5,7 +5,9 @@ import { findPath } from "../land/paths.js";
 
 /** @import { Facing } from "../../art/pawns.js" */
 /** @import { Land, Point } from "../land/grid.js" */
+/** @import { Layout } from "../layout.js" */
 /** @import { Figure } from "./cast.js" */
+/** @import { Tableau } from "./tableau.js" */
 
 /**
  * @typedef {object} Walker In art pixels.
@@ -28,6 +30,8 @@ export class Crowd {
   walkers = new Map();
   /** @type {Land | null} */
   #land = null;
+  /** @type {Set<string>} Those who had no spot last time. */
+  #counted = new Set();
 
   get isWalking() {
     for (const { route } of this.walkers.values()) if (route.length) return true;
@@ -36,12 +40,11 @@ export class Crowd {
 
   /**
    * Send everyone to their spots. A session comes and goes by the gate, and a subagent starts from its parent.
-   * @param {Figure[]} figures
-   * @param {Land} land
-   * @param {Point} entrance A tile.
+   * @param {Tableau} tableau
+   * @param {Layout} layout
    * @param {boolean} jump Nobody walks.
    */
-  direct(figures, land, entrance, jump) {
+  direct({ figures, overflows, marks }, { land, plan: { entrance } }, jump) {
     const gate = feetIn(entrance);
     const isNewLand = land !== this.#land;
     this.#land = land;
@@ -54,19 +57,24 @@ export class Crowd {
       if (!walker.route.length) this.#arrive(walker);
     };
 
+    const counted = new Set(overflows.flatMap(({ keys }) => keys));
     const staying = new Set(figures.map(({ key }) => key));
     for (const [key, walker] of this.walkers) {
       if (staying.has(key)) continue;
       walker.leaving = true;
-      if (walker.figure.parent) this.walkers.delete(key);
+      if (walker.figure.parent || counted.has(key)) this.walkers.delete(key);
       else send(walker, gate);
     }
     for (const figure of figures) {
-      const start = figure.parent ? (this.walkers.get(figure.parent) ?? figure.spot) : gate;
+      const parent = this.walkers.get(figure.parent ?? "");
+      // Trouble is where it is at once, and one who was only counted has been in the room all along.
+      const isThere = figure.faded || marks[figure.key]?.urgent || this.#counted.has(figure.key);
+      const start = isThere ? figure.spot : !figure.parent ? gate : parent?.route.length === 0 ? parent : figure.spot;
       const walker = this.walkers.get(figure.key) ?? newcomer(figure, start);
       this.walkers.set(figure.key, Object.assign(walker, { figure, leaving: false }));
       send(walker, figure.spot);
     }
+    this.#counted = counted;
   }
 
   /** @param {number} elapsedMs */

@@ -1,6 +1,6 @@
 // The badge that each alert puts on the map. A thing wears only the worst of its own.
 
-import { alertSignal } from "../../core/signals.js";
+import { ALERTS, alertSignal } from "../../core/signals.js";
 import { keyOf, subjectOf } from "../../core/things.js";
 import { age, tokens } from "../../core/words.js";
 import { findSession } from "../../core/world.js";
@@ -18,6 +18,8 @@ import { findSession } from "../../core/world.js";
  * @property {boolean} pulses
  */
 
+const BURDENS = [ALERTS.ContextRot.shape, ALERTS.HandoffDue.shape];
+
 /**
  * By the key of what wears it, worst first. A contest is worn by the anvil, so its pawns can each wear another.
  * @param {World} world
@@ -28,7 +30,9 @@ export function marksOf(world, now) {
   const marks = new Map();
   for (const alert of world.alerts) {
     const key = alert.kind === "WorktreeContested" ? keyOf("anvil", alert.worktree ?? "") : subjectOf(alert);
-    if (marks.has(key)) continue;
+    // Rot and a due handoff show in the pawn's load, but a question has only its badge.
+    const outranks = alert.kind === "AgentAwaitingInput" && BURDENS.includes(marks.get(key)?.shape);
+    if (marks.has(key) && !outranks) continue;
     const { shape, colour, word } = alertSignal(alert);
     const [urgent, pulses] = [alert.severity !== "notice", alert.kind === "AgentAwaitingInput"];
     marks.set(key, { shape, colour, word: [word, measure(alert, world, now)].join(" ").trim(), urgent, pulses });

@@ -1,6 +1,6 @@
 // All that the map shows of one World, as plain data. Two that are equal need only one drawing.
 
-import { keyOf } from "../../core/things.js";
+import { keyOf, subjectOf } from "../../core/things.js";
 import { findSession } from "../../core/world.js";
 import { TILE, inPixels } from "../land/grid.js";
 import { cast } from "./cast.js";
@@ -64,6 +64,8 @@ export function stage({ world, now, selected }, { rooms, plan }, before = DESERT
     .sort((a, b) => Number(hasEnded(a)) - Number(hasEnded(b)));
   const wanted = [...(selected ? [selected] : []), ...rivals.map((id) => keyOf("session", id)), ...marks.keys()];
   const { figures, overflows } = cast(world, plan, wanted, before.figures);
+  const grave = world.alerts.filter(({ kind, severity }) => severity === "critical" && kind !== "WorktreeContested");
+  const critical = new Set(grave.map(subjectOf));
   const vendors = new Map(world.sessions.map(({ id, vendor }) => [id, vendor]));
 
   const workshops = plan.rooms.map(({ worktree, ...site }) => {
@@ -74,7 +76,7 @@ export function stage({ world, now, selected }, { rooms, plan }, before = DESERT
       branch: rooms.get(worktree)?.branch ?? null,
       vacant: inside.length === 0,
       contest: marks.get(keyOf("anvil", worktree)) ?? null,
-      critical: inside.some(({ key }) => marks.get(key)?.colour === "critical"),
+      critical: inside.some(({ key }) => critical.has(key)),
       holder: lease ? (vendors.get(lease.session) ?? "other") : null,
       running: inside.some(({ place, working }) => place === "terminal" && working),
       books: world.handoffs.filter((handoff) => handoff.clean && handoff.worktree === worktree).length,

@@ -1,5 +1,5 @@
 // Put badges and words on the screen, in device pixels, so that none overlaps another. Badges go first, and shift
-// as far as they must. Words follow by rank: a loser shifts once, and then hides.
+// as far as they must. Words follow by rank: a loser makes one small shift, or hides.
 
 import { box } from "../land/grid.js";
 import { scaleFor } from "./camera.js";
@@ -24,11 +24,13 @@ export const BADGE_SIZE = 15;
 // What its arrow or its glow can take beyond that.
 export const BADGE_MARGIN = 6;
 const SOUTH_WALL_INSET = 6;
+// Of its own width: a name that shifts by this is still under its pawn.
+const ASIDE = 0.35;
 // In badges.
 const BADGE_SHIFTS = [0, -1, 1, -2, 2, -3, 3, -4, 4];
 
 /**
- * @param {{badges: Badge[], signs: Sign[]}} wishes
+ * @param {{badges: Badge[], signs: Sign[], heads?: Box[]}} wishes Only a selected word may cover a head.
  * @param {Lens} lens
  * @returns {Lettering}
  */
@@ -40,11 +42,22 @@ export function arrange(wishes, lens) {
     ...badges.filter(({ pointing }) => !pointing).map((badge) => wordOf(badge, lens)),
     ...wishes.signs.filter((sign) => !sideOf(sign, lens.view)).map((sign) => bidOf(sign, lens)),
   ];
+  /** @type {Label[]} */
   const labels = [];
-  for (const { key, plate, corners } of bids.sort((a, b) => a.rank - b.rank)) {
+  /** @param {Bid} bid */
+  function grant({ key, plate, corners }) {
     const area = space.claim(corners, plate.width, plate.height);
     if (area) labels.push({ key, box: area, plate });
   }
+  bids.filter(({ rank }) => rank === Rank.selected).forEach(grant);
+  const { view, scale } = lens;
+  for (const { x, y, width, height } of wishes.heads ?? []) {
+    space.take(box((x - view.x) * scale, (y - view.y) * scale, width * scale, height * scale));
+  }
+  bids
+    .filter(({ rank }) => rank !== Rank.selected)
+    .sort((a, b) => a.rank - b.rank)
+    .forEach(grant);
   return { badges, labels };
 }
 
@@ -103,7 +116,10 @@ function bidOf(sign, { view, scale, screen, measure }) {
   const rise = side === "below" ? 0 : side === "on" ? plate.height >> 1 : plate.height;
   const x = Math.round((sign.x - view.x) * scale) - (plate.width >> 1);
   const y = Math.round((sign.y - view.y) * scale) - rise;
-  if (!walls) return { key, rank, plate, corners: [x, y, x, y + (side === "below" ? 1 : -1) * (plate.height + 1)] };
+  if (!walls) {
+    const [aside, line] = [Math.round(plate.width * ASIDE), (side === "below" ? 1 : -1) * (plate.height + 1)];
+    return { key, rank, plate, corners: [x, y, x - aside, y, x + aside, y, x, y + line] };
+  }
   const slack = Math.max(0, (walls.width * scale - plate.width) >> 1);
   const south = y + (walls.height - SOUTH_WALL_INSET) * scale;
   return { key, rank, plate, corners: [x, y, x + slack, y, x - slack, y, x + slack, south, x - slack, south] };

@@ -32,7 +32,7 @@ import { LECTERN_DEPTH, ROOM, SPOTS } from "../land/workshop.js";
 
 export const Rank = { selected: 0, alerted: 1, room: 2, pawn: 3, rest: 4 };
 // Below this zoom, small things are named only if they matter.
-const CLOSE_ZOOM = 1.5;
+export const CLOSE_ZOOM = 1.5;
 // In CSS pixels.
 const NAME_WIDTH = 140;
 // A name goes under the context bar, and under the lectern that its pawn stands behind.
@@ -82,7 +82,9 @@ export function signsOf(tableau, plan, targets, { zoom, hovered }) {
     const own = isPicked(key) ? Rank.selected : marks[key]?.urgent ? Rank.alerted : rank;
     if (!target || (own > Rank.room && zoom < CLOSE_ZOOM)) return;
     const [x, y] = [target.x + target.width / 2, target.y + target.height + drop];
-    signs.push({ key, rank: own, x, y, side: "below", runs, width: isPicked(key) ? undefined : width });
+    // From afar, which room is in trouble matters more than who is.
+    const final = own === Rank.alerted && zoom < CLOSE_ZOOM ? Rank.pawn : own;
+    signs.push({ key, rank: final, x, y, side: "below", runs, width: isPicked(key) ? undefined : width });
   }
 
   for (const { worktree, box, name, branch, vacant } of workshops) {

@@ -46,6 +46,21 @@ export class Targets {
   }
 
   /**
+   * Where it will be once it has arrived.
+   * @param {string} key
+   */
+  destination(key) {
+    const walker = this.#walkers.get(key);
+    return walker && !walker.leaving ? standing(walker.goal, 16, 24) : this.#fixed.get(key);
+  }
+
+  /** The faces of those who stand still, which no word should cover. */
+  heads() {
+    const still = [...this.#walkers.values()].filter(({ route }) => route.length === 0);
+    return still.map(({ x, y, figure }) => (figure.parent ? box(x - 4, y - 14, 8, 8) : box(x - 6, y - 21, 12, 11)));
+  }
+
+  /**
    * The key of the frontmost.
    * @param {Point} point
    */
