@@ -113,7 +113,7 @@ class Monitor:
     def jump(self, session_id: str) -> str:
         from garrison.monitor.jump import jump
 
-        return jump(self.world(), session_id)
+        return jump(self.world(), session_id, self._state.settings.root_pid)
 
     def _fresh_state(self) -> State:
         self.poll()
