@@ -18,6 +18,11 @@ def test_with_no_agents_it_says_where_it_looked(page, server, home):
     expect(page.locator("#card")).to_contain_text("garrison up --demo")
     expect(page.locator(".demo")).to_have_count(0)
 
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy garrison up --demo").click()
+    expect(page.locator("#card")).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "garrison up --demo"
+
 
 def test_a_degraded_sensor_and_damaged_lines_show_while_the_rest_goes_on(page, home, repo):
     class FromTheFuture(DeepSeek):

@@ -35,10 +35,10 @@ def test_each_kind_has_a_state_evidence_with_its_age_and_a_next_action(demo_page
         (f"bookshelf:{HOME}/shop-search", "Bookshelf", "handoffs shelved", "has been picked up"),
         (f"easel:{HOME}/shop-checkout", "Easel", "1 working", "Nothing to do"),
         ("connector:", "github", "Up", "Nothing to do"),
-        ("process:", "vite", "Orphan", "ps -fp"),
+        ("process:", "vite", "Orphan", "garrison orphans inspect"),
         ("batch:", "ticket-triage", "Running", "Nothing to do"),
         ("gatehouse:", "Gatehouse", "clean handoffs in a row", "Nothing to do"),
-        ("bay:", "Comms and power", "4 connectors, 3 processes", "ps -fp"),
+        ("bay:", "Comms and power", "4 connectors, 3 processes", "garrison orphans inspect"),
     ]:
         inspect(demo_page, key)
         expect(title(demo_page)).to_have_text(heading)
@@ -70,16 +70,15 @@ def test_the_roster_has_all_that_the_world_has_and_each_opens(demo, demo_page, s
 
 def test_a_session_has_its_history_its_files_and_the_way_to_it(demo, demo_page):
     session = first(demo, vendor="gemini")
-    demo_page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     demo_page.locator(f'[data-session="{session["id"]}"]').click()
     expect(demo_page.get_by_role("img", name="against a goal of 250k")).to_be_visible()
     expect(fact(demo_page, "Edited")).to_contain_text("billing/tax/vat.py")
     expect(fact(demo_page, "Reach it")).to_contain_text(f"pid {session['pid']} · {session['terminal']}")
 
-    command = f"tmux switch-client -t {session['tmux_pane']}"
-    demo_page.get_by_role("button", name=f"Copy {command}").click()
-    expect(fact(demo_page, "Reach it")).to_contain_text("Copied")
-    assert demo_page.evaluate("navigator.clipboard.readText()") == command
+    expect(fact(demo_page, "Uses")).to_contain_text(f"{session['memory_bytes'] >> 20} MB")
+
+    demo_page.get_by_role("button", name="Jump to it").click()
+    expect(demo_page.get_by_role("status")).to_contain_text("This is a demo")
 
 
 def test_links_lead_from_one_thing_to_another(demo, demo_page):
