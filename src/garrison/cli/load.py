@@ -1,8 +1,47 @@
 """`garrison load`"""
 
+import json
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from itertools import islice
+from typing import TYPE_CHECKING
+
 import click
+
+from garrison.cli.output import json_option
+
+if TYPE_CHECKING:
+    from garrison.monitor.gauge import Gauge
+
+_SESSION_FIELDS = ("id", "name", "vendor", "pid", "process_shared", "worktree", "cpu_percent", "memory_bytes")
 
 
 @click.command()
-def load() -> None:
-    raise NotImplementedError
+@click.option("--watch", is_flag=True, help="Read again every 3 seconds, until Ctrl-C. With --json, a line for each.")
+@click.option("--compact", is_flag=True, help="One line for each device, with no frame and no sessions.")
+@json_option
+def load(watch: bool, compact: bool, as_json: bool) -> None:
+    """Show the CPU, memory and GPUs, and what each session takes."""
+    from garrison.monitor.gauge import gauges
+    from garrison.monitor.settings import user_settings
+
+    # Ctrl-C is how a watch is meant to end.
+    endings = (KeyboardInterrupt,) if watch else ()
+    with closing(gauges(user_settings(), with_sessions=not compact)) as readings, suppress(*endings):
+        wanted = islice(readings, None if watch else 1)
+        if as_json:
+            _print_json(wanted, indent=None if watch else 2)
+        else:
+            from garrison.terminal.gauges import show
+
+            show(wanted, compact=compact, in_place=watch)
+
+
+def _print_json(readings: Iterable["Gauge"], indent: int | None) -> None:
+    import msgspec
+
+    for reading in readings:
+        report = msgspec.to_builtins(reading.load)
+        if reading.sessions is not None:
+            report["sessions"] = [{name: getattr(s, name) for name in _SESSION_FIELDS} for s in reading.sessions]
+        click.echo(json.dumps(report, indent=indent))

@@ -19,6 +19,7 @@ UNKNOWN = "unknown"
 _HIGH_PERCENT, _FULL_PERCENT = 70, 90
 _WARM_C, _HOT_C = 80, 95
 _LEAST_DESCRIPTION = 5
+_LEAST_BEFORE_ASIDE = 16
 # Terminals disagree on the width of what joiners and emoji selectors make.
 _SHAPERS = dict.fromkeys(map(ord, "\u200c\u200d\ufe0e\ufe0f"))
 
@@ -64,6 +65,8 @@ class _Row(NamedTuple):
     percent: Text
     figure: Text
     description: str = ""
+    # After the description, each whole or not at all.
+    asides: tuple[str, ...] = ()
 
 
 def load_box(load: Load | None, width: int, *, compact: bool = False) -> RenderableType:
@@ -101,7 +104,7 @@ class _Box:
         room = inside - lines[0].cell_len - len(gap)
         for line, row in zip(lines, rows, strict=True):
             if room >= _LEAST_DESCRIPTION:
-                line.append(gap).append_text(_described(row.description, room, glyphs))
+                line.append(gap).append_text(_described(row, room, glyphs))
             line.truncate(inside, overflow="crop", pad=True)
         for line in _framed(lines, width, glyphs) if framed else lines:
             yield from console.render(line, options.update(width=width, justify="left", no_wrap=True, overflow="crop"))
@@ -123,12 +126,12 @@ class _Rows:
 
     def _gpu(self, label: str, gpu: Gpu) -> Iterator[_Row]:
         percent = self._percent(gpu.percent, "~" if gpu.percent_estimated else "")
-        figure = Text("asleep", "dim") if gpu.asleep else self._heat(gpu.temperature_c)
+        unasked = "asleep" if gpu.asleep else "resting" if gpu.resting else None
+        figure = Text(unasked, "dim") if unasked else self._heat(gpu.temperature_c)
         pools = {name: pool for name, pool in (("VRAM", gpu.vram), ("GTT", gpu.gtt)) if pool}
-        description = [gpu.name or "name unknown"]
-        if self.compact and not gpu.asleep:
-            description += [f"{name} {self._amount(pool).plain}" for name, pool in pools.items()]
-        yield _Row(label, gpu.history, percent, figure, ", ".join(description))
+        folded = pools if self.compact and not unasked else {}
+        asides = tuple(f"{name} {self._amount(pool).plain}" for name, pool in folded.items())
+        yield _Row(label, gpu.history, percent, figure, gpu.name or f"name {UNKNOWN}", asides)
         if not self.compact:
             yield from (self._pool(f" {name}", pool) for name, pool in pools.items())
 
@@ -207,17 +210,24 @@ def _column(cells: list[Text], least: int = 0, *, right: bool = False) -> list[T
     return [Text.assemble(space, cell) if right else Text.assemble(cell, space) for cell, space in padded]
 
 
-def _described(description: str, room: int, glyphs: _Glyphs) -> Text:
-    safe = printable(description).translate(_SHAPERS)
+def _described(row: _Row, room: int, glyphs: _Glyphs) -> Text:
+    safe = printable(row.description).translate(_SHAPERS)
     text = Text(safe.encode("ascii", "backslashreplace").decode() if glyphs is _ASCII else safe)
-    if text.cell_len > room:
-        text.truncate(room - 1, overflow="crop")
+    tail = ""
+    for aside in row.asides:
+        # Only the first is worth cutting the description for.
+        kept = text.cell_len if tail else min(text.cell_len, _LEAST_BEFORE_ASIDE)
+        if kept + len(f"{tail}, {aside}") > room:
+            break
+        tail += f", {aside}"
+    if text.cell_len + len(tail) > room:
+        text.truncate(room - len(tail) - 1, overflow="crop")
         text.append(glyphs.more)
-    return text
+    return text.append(tail)
 
 
 def _framed(lines: list[Text], width: int, glyphs: _Glyphs) -> Iterator[Text]:
-    top_left, top_right, bottom_left, bottom_right = glyphs.corners
+    top_left, top_right, bottom_left, bottom_right = tuple(glyphs.corners)
     title = " Load "
     rule = glyphs.across * (width - len(title) - 3)
     yield Text.assemble((top_left + glyphs.across, "dim"), (title, "bold"), (rule + top_right, "dim"))

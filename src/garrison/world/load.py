@@ -1,6 +1,6 @@
 """The machine's load. What cannot be read is None, and a history holds the last ten samples, oldest first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 SAMPLES = 10
@@ -32,6 +32,10 @@ class Pool:
     def percent(self) -> float | None:
         return share(self.used_bytes, self.total_bytes)
 
+    def after(self, before: "Pool | None") -> "Pool":
+        """This reading, added to the history of the one before."""
+        return replace(self, history=extended(before.history if before else (), self.percent))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Gpu:
@@ -44,6 +48,8 @@ class Gpu:
     gtt: Pool | None = None
     # Powered down, and not asked for figures, since that would wake it.
     asleep: bool = False
+    # Idle, and left alone for a while so that it can power down.
+    resting: bool = False
     # True if `percent` is the time spent out of the idle state, which is more than the time spent working.
     percent_estimated: bool = False
 

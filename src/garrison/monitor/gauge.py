@@ -1,0 +1,48 @@
+"""Readings of the machine and of its sessions' process trees, for a command that has no server to ask."""
+
+import time
+from collections.abc import Generator
+from contextlib import ExitStack, closing
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from garrison.base.config import Settings
+from garrison.sensors.load.sensor import EVERY_S, SECOND_AFTER_S, LoadSensor
+from garrison.world.load import Load
+from garrison.world.model import Session, World
+from garrison.world.terms import Activity
+
+# NVML can take a second or two to start, and a single reading has no later one to make up for it.
+_PATIENCE_S = 2.0
+
+
+class Gauge(NamedTuple):
+    load: Load
+    # The running root sessions, largest first. None if they were not asked for.
+    sessions: list[Session] | None
+
+
+def gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None, None]:
+    """The first comes in about half a second, since a rate takes two readings; the rest at the sensor's pace."""
+    with ExitStack() as stack:
+        sensor = stack.enter_context(closing(LoadSensor(patience_s=_PATIENCE_S)))
+        monitor = None
+        if with_sessions:
+            from garrison.monitor.live import Monitor
+
+            monitor = stack.enter_context(Monitor(settings, with_load=False))
+            # Before the first sample, which would otherwise measure this work.
+            monitor.poll()
+        sensor.sample(datetime.now(UTC))
+        time.sleep(SECOND_AFTER_S)
+        while True:
+            load = sensor.sample(datetime.now(UTC))
+            if monitor:
+                monitor.poll()
+            yield Gauge(load, _running(monitor.world()) if monitor else None)
+            time.sleep(EVERY_S)
+
+
+def _running(world: World) -> list[Session]:
+    roots = [s for s in world.sessions if s.parent_id is None and s.activity is not Activity.ENDED]
+    return sorted(roots, key=lambda session: (-(session.memory_bytes or 0), session.name))
