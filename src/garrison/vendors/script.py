@@ -39,13 +39,20 @@ class Ask(NamedTuple):
     question: str = "Which one?"
 
 
+class Use(NamedTuple):
+    """Calls a tool of an MCP server."""
+
+    server: str
+    tool: str
+
+
 class Fail(NamedTuple):
     """Answers this request, and every later one, with an HTTP error."""
 
     status: int
 
 
-Action = Say | Write | Read | Run | Delegate | Ask
+Action = Say | Write | Read | Run | Delegate | Ask | Use
 CHOICES = [{"label": "First", "description": "The first"}, {"label": "Second", "description": "The second"}]
 
 

@@ -14,6 +14,7 @@ from garrison.world.terms import (
     Activity,
     BatchState,
     ConnectorState,
+    Contact,
     Evidence,
     Health,
     Need,
@@ -116,6 +117,14 @@ class ToolStarted(Record):
 @dataclass(frozen=True)
 class ToolFinished(Record):
     call_id: str
+
+
+@dataclass(frozen=True)
+class ConnectorHeard(Record):
+    """`server` is an MCP server's name, as the vendor spells it."""
+
+    server: str
+    contact: Contact
 
 
 @dataclass(frozen=True)

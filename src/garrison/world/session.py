@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from garrison.world import observations as o
+from garrison.world.contacts import remember
 from garrison.world.leases import LEASE_TERM
 from garrison.world.relay import PICKUP_WINDOW
 from garrison.world.state import Reading, SessionState, Turn
@@ -59,6 +60,8 @@ def _work(session: SessionState, fact: o.Fact) -> SessionState:
         case o.InputAnswered():
             requests = tuple(r for r in session.requests if r.request_id != fact.request_id)
             return session._replace(requests=requests)
+        case o.ConnectorHeard():
+            return session._replace(heard=remember(session.heard, fact))
         case o.FileEdited():
             return _edited(session, fact)
         case o.HandoffRead() if session.handoff_read is None and fact.at - session.started_at <= PICKUP_WINDOW:

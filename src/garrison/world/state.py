@@ -10,6 +10,7 @@ from garrison.world.context import context_stage, handoff_goal, in_grace
 from garrison.world.load import Load
 from garrison.world.observations import (
     BatchSeen,
+    ConnectorHeard,
     ConnectorSeen,
     FileEdited,
     HandoffRead,
@@ -71,6 +72,7 @@ class SessionState(NamedTuple):
     calls: tuple[ToolStarted, ...] = ()
     last_tool: ToolKind | None = None
     requests: tuple[InputRequested, ...] = ()
+    heard: tuple[ConnectorHeard, ...] = ()
 
     # Oldest first.
     edited_files: tuple[str, ...] = ()

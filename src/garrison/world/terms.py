@@ -83,6 +83,25 @@ class Evidence(StrEnum):
     CALL_ANSWERED = "its last call was answered"
     CALLS_FAILING = "its calls are failing"
     NO_SESSION = "no running session has it"
+    CONNECTED = "the agent connected to it"
+    CLOSED = "its connection was closed"
+    NEEDS_SIGN_IN = "it wants you to sign in"
+    DISABLED = "it is switched off"
+    NOT_APPROVED = "it has not been approved for this project"
+
+
+class Contact(StrEnum):
+    """What came of a session's attempt to connect to an MCP server, or to call it."""
+
+    CONNECTING = "connecting"
+    CONNECTED = "connected"
+    NOT_CONNECTED = "not_connected"
+    NEEDS_SIGN_IN = "needs_sign_in"
+    ANSWERED = "answered"
+    # An error or a timeout, which may be the call's own fault.
+    ERRED = "erred"
+    UNREACHABLE = "unreachable"
+    CLOSED = "closed"
 
 
 class BatchState(StrEnum):

@@ -9,6 +9,7 @@ from msgspec import Raw, Struct
 
 from garrison.base.files import stamp
 from garrison.vendors.reading.calls import Call, tool_call
+from garrison.vendors.reading.contacts import server_of
 from garrison.vendors.reading.decoding import (
     NULL,
     Count,
@@ -24,7 +25,7 @@ from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer
 from garrison.vendors.reading.tail import CHUNK_BYTES
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
 SUBAGENT_PREFIX = "agent-"
 _TOOLS = {
@@ -60,6 +61,7 @@ class _Block(Struct):
     input: Raw = NULL
     tool_use_id: Name = ""
     is_error: bool | None = None
+    content: Raw = NULL
 
 
 class _Usage(Struct):
@@ -103,9 +105,17 @@ class _Row(Struct, rename="camel"):
     error: Raw = NULL
 
 
-class _Attached(Struct):
+class _Named(Struct):
+    name: Name
+
+
+class _Attached(Struct, rename="camel"):
     type: str = ""
     filename: Name | None = None
+    added_names: list[Name] = []
+    pending_mcp_servers: list[Name] = []
+    needs_auth_mcp_servers: list[Name | _Named] = []
+    failed_mcp_servers: list[Name | _Named] | None = None
 
 
 class _AttachmentRow(Struct):
@@ -134,6 +144,7 @@ class ClaudeReader(LineReader):
         self._path = path
         self._meta_stamp: object = None
         self._reply_id: str | None = None
+        self._troubled: set[str] = set()
 
     def consume(self, line: bytes) -> None:
         kind, last_at = decode(line, _Kind).type, self.observer.last_at
@@ -143,6 +154,8 @@ class ClaudeReader(LineReader):
             # A file named with @ in a prompt is read without a tool call.
             if (row := decode_if(line, _AttachmentRow)) and row.attachment.type == "file":
                 self.observer.read(row.timestamp, row.attachment.filename)
+            elif row and row.attachment.type == "deferred_tools_delta":
+                self._connections(row.timestamp, row.attachment)
         elif kind == "cost-state" and last_at and (cost := decode_if(line, _CostRow)):
             # Written on exit and on /clear (2.1.358), with no timestamp of its own.
             self.observer.close(max(last_at, from_epoch_ms(cost.start_time + cost.total_duration)))
@@ -154,6 +167,24 @@ class ClaudeReader(LineReader):
             self._meta_stamp = current
             if (meta := read_document(self._meta, SubagentMeta)) and meta.finished:
                 observer.end_turn(observer.last_at)
+
+    def _connections(self, at: datetime, delta: _Attached) -> None:
+        """The tools are those that are new, but the lists of servers are whole."""
+        contacts = dict.fromkeys(delta.pending_mcp_servers, Contact.CONNECTING)
+        contacts |= {server: Contact.CONNECTED for server in map(server_of, delta.added_names) if server}
+        troubled = {
+            server if isinstance(server, str) else server.name: contact
+            for servers, contact in (
+                (delta.failed_mcp_servers or (), Contact.NOT_CONNECTED),
+                (delta.needs_auth_mcp_servers, Contact.NEEDS_SIGN_IN),
+            )
+            for server in servers
+        }
+        if delta.failed_mcp_servers is not None:
+            contacts = dict.fromkeys(sorted(self._troubled), Contact.CONNECTING) | contacts
+            self._troubled = set(troubled)
+        for server, contact in (contacts | troubled).items():
+            self.observer.hear(at, server, contact)
 
     def _row(self, kind: str, row: _Row) -> None:
         observer, at = self.observer, row.timestamp
@@ -218,6 +249,7 @@ class ClaudeReader(LineReader):
         for result in results:
             if (call := observer.calls.get(result.tool_use_id)) and call.kind is ToolKind.PLAN:
                 observer.answer(at, result.tool_use_id)
+            observer.hear_result(at, result.tool_use_id, result.content if result.is_error else None)
             observer.finish_call(at, result.tool_use_id, ok=not result.is_error)
         text = message.text().lstrip()
         if text.startswith(_INTERRUPTED):
@@ -239,5 +271,6 @@ def _call(block: _Block, cwd: str | None) -> Call:
     kind = ToolKind.CONNECTOR if block.name.startswith("mcp__") else _TOOLS.get(block.name, ToolKind.OTHER)
     given = decode_if(block.input, _Input) or _Input()
     call = tool_call(kind, path=given.file_path or given.notebook_path, command=given.command)
+    call = call._replace(server=server_of(block.name))
     # A row's folder follows `cd`; the session's does not.
     return call._replace(path=os.path.join(cwd or "", call.path)) if call.path else call

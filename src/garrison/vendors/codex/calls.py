@@ -3,11 +3,11 @@
 import os
 import re
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from garrison.vendors.reading.calls import Call, patch_call, tool_call
 from garrison.vendors.reading.decoding import Name, decode_if
-from garrison.world.terms import ToolKind
+from garrison.world.terms import Contact, ToolKind
 
 _TOOLS = {
     **dict.fromkeys(("exec_command", "shell", "shell_command", "write_stdin"), ToolKind.SHELL),
@@ -36,6 +36,23 @@ class _Arguments(Struct):
 
 class _Output(Struct):
     output: str
+
+
+class _Error(Struct):
+    message: str
+
+
+def contact(status: str | None, error: Raw) -> Contact | None:
+    """Of an MCP call. What the server itself calls an error is a failed call with a result, and no `error`."""
+    if (failure := decode_if(error, _Error)) is None:
+        return {"completed": Contact.ANSWERED, "failed": Contact.ERRED}.get(status or "")
+    cause = failure.message.partition("Caused by:")[2].strip().removeprefix("0: ")
+    if cause == "Transport closed":
+        return Contact.CLOSED
+    if cause.startswith("Transport send error"):
+        return Contact.UNREACHABLE
+    # With no cause it was refused or cancelled, and never sent.
+    return Contact.ERRED if cause else None
 
 
 def describe(name: str, text: str) -> Call:

@@ -63,6 +63,8 @@ def _item(reply: s.Reply) -> s.Json:
         case s.Run(command, escalate):
             escalation = {"sandbox_permissions": "require_escalated", "justification": "Scripted"} if escalate else {}
             return script("exec_command", {"cmd": command, "yield_time_ms": 30_000, **escalation})
+        case s.Use(server, tool):
+            return script(f"mcp__{server}__{tool}", {})
         case s.Delegate(prompt):
             task = {"task_name": f"part_{reply.id}", "message": prompt, "fork_turns": "all"}
             return function("spawn_agent", task, namespace="collaboration")

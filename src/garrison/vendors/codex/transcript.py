@@ -88,6 +88,8 @@ class _Item(Struct):
     changes: dict[Name, _Change] | None = None
     delivery: str | None = None
     questions: list[Raw] | None = None
+    server: Name | None = None
+    error: Raw = NULL
 
 
 class _Event(Struct):
@@ -204,6 +206,8 @@ class CodexReader(LineReader):
     def _item(self, at: datetime, item: _Item) -> None:
         if item.type == "FileChange":
             self._changed(at, item.changes if item.status == "completed" else None)
+        elif item.type == "McpToolCall":
+            self.observer.hear(at, item.server, calls.contact(item.status, item.error))
         elif item.type == "UserMessage":
             self._prompted(at)
         elif item.delivery == "async" and item.questions and not self._asking:

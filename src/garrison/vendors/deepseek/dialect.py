@@ -31,6 +31,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
         case s.Run(command, escalate):
             escalation = {"sandbox_permissions": "danger-full-access", "justification": "Scripted"} if escalate else {}
             return "bash", {"description": "Run a command", "command": command, **escalation}
+        case s.Use(server, tool):
+            return f"mcp__{server}__{tool}", {}
         case s.Delegate(prompt):
             return "subagent", {"description": "Do a part", "prompt": prompt}
     question = {"id": "choice", "question": action[0], "header": "Choice", "options": s.CHOICES}

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.reading.calls import Call, tool_call
+from garrison.vendors.reading.contacts import server_of
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
@@ -57,6 +58,7 @@ class _Usage(Struct, rename="camel"):
 class _Message(Struct, rename="camel"):
     tool_call_id: Name = ""
     is_error: bool = False
+    content: Raw = NULL
 
 
 class _Reason(Struct):
@@ -143,7 +145,9 @@ class DeepSeekReader(LineReader):
                 observer.start_call(at, data.call_id, _call(data))
             case "tool/result" if data.message:
                 meta = decode_if(data.meta, _Paths) or _Paths()
-                observer.finish_call(at, data.message.tool_call_id, ok=not data.message.is_error, path=meta.path)
+                result = data.message
+                observer.hear_result(at, result.tool_call_id, result.content if result.is_error else None)
+                observer.finish_call(at, result.tool_call_id, ok=not result.is_error, path=meta.path)
             case "approval/asked":
                 observer.ask(at, data.id, Need.APPROVAL)
             case "approval/decided":
@@ -153,7 +157,7 @@ class DeepSeekReader(LineReader):
 def _call(data: _Data) -> Call:
     kind = ToolKind.CONNECTOR if data.name.startswith("mcp__") else _TOOLS.get(data.name, ToolKind.OTHER)
     given = decode_if(data.arguments, _Paths) or _Paths()
-    return tool_call(kind, path=given.file_path, command=given.command)
+    return tool_call(kind, path=given.file_path, command=given.command)._replace(server=server_of(data.name))
 
 
 def _outcome(reason: Raw) -> Outcome:

@@ -33,6 +33,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "read_file", {"file_path": str(path)}
         case s.Run(command):
             return "run_shell_command", {"command": command}
+        case s.Use(server, tool):
+            return f"mcp_{server}_{tool}", {}
         case s.Delegate(prompt):
             return "invoke_agent", {"agent_name": "generalist", "prompt": prompt}
         case s.Say(text):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from msgspec import Raw, Struct, field
 
+from garrison.vendors.gemini import contacts
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
     NULL,
@@ -63,6 +64,8 @@ class _Call(Struct, rename="camel"):
     timestamp: Moment | None = None
     args: Raw = NULL
     result_display: Raw = NULL
+    display_name: Raw = NULL
+    result: Raw = NULL
 
 
 class _Tokens(Struct):
@@ -214,6 +217,8 @@ class GeminiReader(LineReader):
             if call.status in _FINAL:
                 self._finished_calls.add(f"{message_id} {call.id}")
                 shown = decode_if(call.result_display, _Display) or _Display()
+                if call.name.startswith("mcp_"):
+                    observer.hear(call.timestamp or at, *contacts.of_call(call.display_name, call.status, call.result))
                 observer.finish_call(call.timestamp or at, call.id, ok=call.status == "success", path=shown.file_path)
         ended_at = observer.last_at or at
         if any(call.status == "cancelled" for call in pending):

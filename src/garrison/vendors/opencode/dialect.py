@@ -32,6 +32,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "read", {"filePath": str(path)}
         case s.Run(command):
             return "bash", {"command": command}
+        case s.Use(server, tool):
+            return f"{server}_{tool}", {}
         case s.Delegate(prompt):
             return "task", {"description": "Do a part", "prompt": prompt, "subagent_type": "general"}
     return "question", {"questions": [{"question": action[0], "header": "Choice", "options": s.CHOICES}]}

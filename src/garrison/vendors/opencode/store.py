@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
 from garrison.vendors.opencode import data_folder
+from garrison.vendors.opencode.connectors import ToolNames
 from garrison.vendors.opencode.database import Database
 from garrison.vendors.opencode.owners import SessionRow, sessions_by_process
 from garrison.vendors.opencode.runs import RunLog
@@ -21,6 +22,7 @@ class OpenCodeStore:
         beside = site.path.parent / "log"
         folder = beside if beside.is_dir() else data_folder(site.user_home, site.environ) / "log"
         self._log = RunLog(folder / "opencode.log")
+        self._site = site
         self._windows = Windows(site)
         self._followed: WeakValueDictionary[str, OpenCodeTranscript] = WeakValueDictionary()
         self._rows: dict[str, SessionRow] = {}
@@ -31,7 +33,14 @@ class OpenCodeStore:
 
     def follow(self, key: str, tail_bytes: int | None) -> Transcript:
         transcript = self._followed[key] = OpenCodeTranscript(
-            self._database, key, tail_bytes, window_of=self._windows.of, asked_at=self._log.asked_at
+            self._database,
+            key,
+            tail_bytes,
+            window_of=self._windows.of,
+            asked_at=self._log.asked_at,
+            # A copy has no connectors, and its sessions' folders are on another machine.
+            troubles=self._log.troubles if self._site.live else lambda session: [],
+            server_of=ToolNames(self._site).server_of if self._site.live else lambda folder, tool: None,
         )
         return transcript
 

@@ -11,12 +11,13 @@ from functools import partial
 from garrison.vendors.opencode.database import Database
 from garrison.vendors.opencode.rows import Input, Message, Metadata, Part, ToolState
 from garrison.vendors.reading.calls import Call, patch_call, tool_call
+from garrison.vendors.reading.contacts import from_error
 from garrison.vendors.reading.decoding import NULL, decode, decode_if, feed, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.observer import Observer, Recent
 from garrison.vendors.reading.tail import MAX_LINE_BYTES
 from garrison.world.observations import Record
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
 _TOOLS = {
     **dict.fromkeys(("edit", "write", "multiedit"), ToolKind.EDIT),
@@ -45,8 +46,11 @@ class OpenCodeTranscript:
         *,
         window_of: Callable[[str, str], int | None],
         asked_at: Callable[[str], datetime | None],
+        troubles: Callable[[str], list[tuple[str, datetime, Contact]]],
+        server_of: Callable[[str | None, str], str | None],
     ) -> None:
         self.bad_lines = 0
+        self._troubles, self._server_of = troubles, server_of
         self._database, self._window_of, self._asked_at = database, window_of, asked_at
         self._most_messages = tail_bytes and tail_bytes // _TYPICAL_MESSAGE_BYTES
         self._observer = Observer("opencode", session)
@@ -74,6 +78,9 @@ class OpenCodeTranscript:
                     yield from self._observer.drain()
             self._stamp = current
         self._note_approvals()
+        for server, at, contact in self._troubles(self._observer.session):
+            if self._done.add(f"{at} {server}"):
+                self._observer.hear(at, server, contact)
         yield from self._observer.drain()
 
     def _open(self, connection: sqlite3.Connection) -> None:
@@ -155,7 +162,8 @@ class OpenCodeTranscript:
         if part.type != "tool" or state is None or state.status == "pending":
             return
         at = from_epoch_ms(state.time.start) if state.time.start else step_at
-        observer.start_call(at, part_id, _call(part.tool, state))
+        call = _call(part.tool, state)
+        observer.start_call(at, part_id, call)
         if state.status == "running" and state.metadata == NULL and part.tool != "question":
             self._unstarted[part_id] = at
         else:
@@ -165,6 +173,9 @@ class OpenCodeTranscript:
         self._done.add(part_id)
         self._refused |= state.error.startswith(_REFUSALS) and "feedback" not in state.error[:200]
         at, ok = from_epoch_ms(state.time.end) if state.time.end else at, state.status == "completed"
+        if call.kind is ToolKind.CONNECTOR:
+            contact = Contact.ANSWERED if ok else from_error(state.error)
+            observer.hear(at, self._server_of(observer.cwd, part.tool), contact)
         metadata = decode_if(state.metadata, Metadata) or Metadata()
         observer.finish_call(
             at, part_id, ok=ok, path=metadata.filediff.file if metadata.filediff else metadata.filepath

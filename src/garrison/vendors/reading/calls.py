@@ -27,6 +27,8 @@ class Call(NamedTuple):
     # The file that the call reads or edits, as the agent wrote it.
     path: str | None = None
     closes_out: bool = False
+    # The MCP server that it goes to.
+    server: str | None = None
 
 
 def tool_call(kind: ToolKind, *, path: str | None = None, command: str | None = None) -> Call:

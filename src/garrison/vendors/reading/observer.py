@@ -8,11 +8,14 @@ any sign of work opens a turn, and the end of a turn closes whatever was open in
 import os
 from datetime import datetime
 
+from msgspec import Raw
+
 from garrison.vendors.reading.calls import Call
+from garrison.vendors.reading.contacts import first_text, from_error
 from garrison.vendors.windows import assumed_window
 from garrison.world import observations as o
 from garrison.world.relay import is_handoff
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
 _MAX_OPEN_CALLS = 256
 _MAX_REMEMBERED = 4096
@@ -162,6 +165,16 @@ class Observer:
             self.edit(at, path or call.path)
         elif ok and call.kind is ToolKind.READ:
             self.read(at, call.path)
+
+    def hear(self, at: datetime, server: str | None, contact: Contact | None) -> None:
+        # Not through `_add`: a log may tell of this late, and `last_at` must not move back.
+        if server and contact and self.last_at:
+            self._facts.append(o.ConnectorHeard(self.session, at, server, contact))
+
+    def hear_result(self, at: datetime, call_id: str, error: Raw | None) -> None:
+        """Comes before the call is finished. `error` is the content of a result that is one."""
+        if (call := self.calls.get(call_id)) and call.server:
+            self.hear(at, call.server, from_error(first_text(error)) if error else Contact.ANSWERED)
 
     def abandon_calls(self, at: datetime) -> None:
         """The model has replied again, so what is still open lost its result with a bad line."""

@@ -38,6 +38,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "read_file", {"path": str(path)}
         case s.Run(command):
             return "bash", {"command": command}
+        case s.Use(server, tool):
+            return "run_typescript", {"code": f"async function main() {{ return tools.mcp_{server}.{tool}({{}}); }}"}
         case s.Delegate(prompt):
             task = json.dumps({"name": "part", "message": prompt})
             return "run_typescript", {"code": f"async function main() {{ return tools.agents.spawn({task}); }}"}

@@ -11,7 +11,7 @@ from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.observer import Observer, Recent
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
 _TOOLS = {
     **dict.fromkeys(("file_system.search_replace", "file_system.write_file"), ToolKind.EDIT),
@@ -21,6 +21,7 @@ _TOOLS = {
 }
 _TOOL_WORDS = {"ask_user": ToolKind.ASK, "web_": ToolKind.WEB, "todo": ToolKind.PLAN, "mcp": ToolKind.CONNECTOR}
 _NEEDS = {"approval": Need.APPROVAL, "user_input": Need.QUESTION}
+_CONTACTS = {"mcp_tool_error": Contact.ERRED, "mcp_transport_failed": Contact.UNREACHABLE}
 _OPEN = ("pending", "running", "blocked")
 
 
@@ -48,6 +49,11 @@ class _Detail(Struct, rename="camel"):
 class _EntryState(Struct):
     status: str = ""
     output: Raw = NULL
+    error: Raw = NULL
+
+
+class _Error(Struct):
+    code: str = ""
 
 
 class _Entry(Struct, rename="camel"):
@@ -160,11 +166,14 @@ class Projection:
             return
         at, updated_at = from_epoch_ms(entry.created_at), from_epoch_ms(entry.updated_at or entry.created_at)
         if entry.type == "effect" and entry.state:
-            observer.start_call(at, entry.id, _call(entry))
+            call = _call(entry)
+            observer.start_call(at, entry.id, call)
             if entry.state.status not in _OPEN:
                 self._done.add(entry.id)
                 output = decode_if(entry.state.output, _Output)
                 path = output.structured_content.named() if output else None
+                if call.server:
+                    observer.hear(updated_at, call.server, _contact(entry.state))
                 observer.finish_call(updated_at, entry.id, ok=entry.state.status == "completed", path=path)
         elif entry.kind == "compaction" and entry.generation_status == "completed":
             self._done.add(entry.id)
@@ -218,7 +227,16 @@ def _call(entry: _Entry) -> Call:
     by_word = (kind for word, kind in _TOOL_WORDS.items() if word in detail.tool_name)
     given = decode_if(detail.input, _Paths) or _Paths()
     kind = _TOOLS.get(detail.tool_name) or next(by_word, ToolKind.OTHER)
-    return tool_call(kind, path=given.named(), command=given.command)
+    # An MCP server's tools are named `mcp_server.tool`.
+    group = detail.tool_name.partition(".")[0]
+    server = group.removeprefix("mcp_") if group.startswith("mcp_") else None
+    return tool_call(kind, path=given.named(), command=given.command)._replace(server=server)
+
+
+def _contact(state: _EntryState) -> Contact | None:
+    if state.status == "completed":
+        return Contact.ANSWERED
+    return _CONTACTS.get((decode_if(state.error, _Error) or _Error()).code)
 
 
 def _outcome(turn: _Turn) -> Outcome:

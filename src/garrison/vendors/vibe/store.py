@@ -12,6 +12,7 @@ from garrison.base.text import decode_saved
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript, UnknownFormatError
 from garrison.vendors.reading.decoding import Name, Pid, read_document
 from garrison.vendors.reading.finder import Finder
+from garrison.vendors.vibe.failures import FailureLog
 from garrison.vendors.vibe.transcript import VibeTranscript
 from garrison.world.observations import Process
 
@@ -25,6 +26,8 @@ class VibeStore:
     def __init__(self, site: Site) -> None:
         self._root = _session_root(site)
         self._finder = Finder(self._root, "unified/*/CURRENT", "unified/*/journal/*.jsonl", "*/messages.jsonl")
+        self._log = FailureLog(site.path / "logs" / "vibe.log")
+        self._pids: dict[str, int] = {}
 
     def changed_since(self, moment: datetime) -> Iterable[str]:
         files = map(Path, self._finder.changed_since(moment) if self._root.is_dir() else ())
@@ -33,7 +36,7 @@ class VibeStore:
     def follow(self, key: str, tail_bytes: int | None) -> Transcript:
         if Path(key).parent == self._root:
             raise UnknownFormatError("it was written by Vibe 2, and Garrison reads the format of Vibe 3")
-        return VibeTranscript(Path(key), tail_bytes)
+        return VibeTranscript(Path(key), tail_bytes, lambda: self._log.of(pid) if (pid := self._pids.get(key)) else [])
 
     def census(self, processes: Processes | None) -> Census:
         active, presences = self._root / "active", []
@@ -41,6 +44,7 @@ class VibeStore:
             if (lock := read_document(file, _Lock)) and (process := _holder(lock, file, processes)):
                 folder = self._root / "unified" / Path(lock.session_id).name
                 presences.append(Presence(lock.session_id, (str(folder),), process))
+        self._pids = {p.transcripts[0]: p.process.pid for p in presences if p.process and processes}
         return Census(presences, complete=active.is_dir())
 
     def close(self) -> None:

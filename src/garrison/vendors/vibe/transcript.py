@@ -4,8 +4,9 @@ Vibe starts a new generation at the end of each turn and keeps only two, so a jo
 Nothing is lost: the next snapshot holds it. Chunks are named by their content, so each is read once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from msgspec import Raw, Struct
@@ -13,10 +14,11 @@ from msgspec import Raw, Struct
 from garrison.base.files import stamp
 from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.reading.decoding import Count, Name, feed, from_epoch_ms, read_document
-from garrison.vendors.reading.observer import Observer
+from garrison.vendors.reading.observer import Observer, Recent
 from garrison.vendors.reading.tail import Mark, Tail
 from garrison.vendors.vibe.projection import Callback, Envelope, Metadata, Projection
 from garrison.world.observations import Record
+from garrison.world.terms import Contact
 
 STORE_FORMAT = "mistral.vibe.unified-session-store/v1"
 # Vibe stores the compaction threshold, which by default is this share of the window.
@@ -81,8 +83,11 @@ class _Meta(Struct):
 
 
 class VibeTranscript:
-    def __init__(self, folder: Path, tail_bytes: int | None) -> None:
+    def __init__(
+        self, folder: Path, tail_bytes: int | None, failures: Callable[[], list[tuple[datetime, str]]]
+    ) -> None:
         self.bad_lines = 0
+        self._failures, self._told = failures, Recent()
         self._folder, self._tail_bytes = folder, tail_bytes
         self._current = folder / "CURRENT"
         self._observer = Observer("vibe", folder.name)
@@ -108,6 +113,10 @@ class VibeTranscript:
                 elif line is Mark.BAD_LINE or (isinstance(line, bytes) and not feed(self._projection.journal, line)):
                     self.bad_lines += 1
                 yield from self._observer.drain()
+        for at, server in self._failures() if self._observer.last_at else ():
+            if self._told.add(f"{at} {server}"):
+                self._observer.hear(at, server, Contact.NOT_CONNECTED)
+        yield from self._observer.drain()
 
     def _load_snapshot(self) -> bool:
         if (current := read_document(self._current, _Current)) is None:

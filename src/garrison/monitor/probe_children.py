@@ -1,0 +1,58 @@
+"""End all that a probe started. The SDK ends a server's process group, but only if the server itself lingers."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
+
+_PR_SET_CHILD_SUBREAPER = 36
+_GRACE_S = 1
+_MAX_ROUNDS = 10
+_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+
+
+@contextmanager
+def leaving_nothing() -> Iterator[Callable[[], None]]:
+    """Gives a function to call while the server still runs, for systems that hand its orphans to init."""
+    me = psutil.Process()
+    before, started = set(me.children(recursive=True)), set[psutil.Process]()
+
+    def note() -> None:
+        started.update(set(me.children(recursive=True)) - before)
+
+    def leave(number: int, frame: object) -> None:
+        end()
+        raise SystemExit(128 + number)
+
+    def end() -> None:
+        for number in _ENDINGS:
+            signal.signal(number, signal.SIG_IGN)
+        for round_ in range(_MAX_ROUNDS):
+            note()
+            if not started:
+                break
+            for process in started:
+                # psutil checks that the pid is still that process's.
+                with suppress(psutil.Error):
+                    process.send_signal(signal.SIGKILL if round_ else signal.SIGTERM)
+            started.difference_update(psutil.wait_procs(started, _GRACE_S)[0])
+
+    _adopt_orphans(on=True)
+    handlers = {number: signal.signal(number, leave) for number in _ENDINGS}
+    try:
+        yield note
+    finally:
+        end()
+        _adopt_orphans(on=False)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _adopt_orphans(*, on: bool) -> None:
+    """Even a double fork then stays our descendant."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, int(on), 0, 0, 0)

@@ -1,0 +1,82 @@
+"""Find the processes of a session's MCP servers among its children, and notice when one is gone.
+
+A server is missing if it was seen and no longer runs. One that Garrison never saw is missing too if the session
+has reached it and has no child that could be it. A launcher that hides its command line is such a child.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from garrison.processes.arguments import ANY, runs
+from garrison.processes.table import ProcessTable
+from garrison.vendors.servers import Exit, Launch, Mcp
+from garrison.world.contacts import Absence
+from garrison.world.observations import Process
+
+# Agents restart servers, and stop them a moment before they exit themselves.
+GRACE = timedelta(seconds=4)
+
+
+@dataclass
+class Trace:
+    launch: Launch
+    process: Process | None = None
+    # It has run under a process that only this session uses.
+    was_seen: bool = False
+    # Its entry changed, so what the session knows of it may be about another program.
+    edited: bool = False
+    missing_since: datetime | None = None
+    absence: Absence | None = None
+
+
+class Traces:
+    """The local servers of one session, by connector."""
+
+    def __init__(self, owner: Process, mcp: Mcp, processes: ProcessTable, *, found_running: bool) -> None:
+        self.of: dict[str, Trace] = {}
+        self._owner, self._mcp, self._processes = owner, mcp, processes
+        # A command that looks only once cannot wait for the grace to pass.
+        self._grace = timedelta(0) if found_running else GRACE
+
+    def look(self, launches: Mapping[str, Launch], reached: set[str], now: datetime, *, shared: bool) -> None:
+        self.of = {key: self.of.get(key) or Trace(launch) for key, launch in launches.items()}
+        for key, trace in self.of.items():
+            if trace.launch != launches[key]:
+                trace.launch, trace.edited, trace.was_seen = launches[key], True, False
+            if trace.process and self._processes.get(trace.process.pid) != trace.process:
+                trace.process = None
+        has_strangers = self._search() if any(trace.process is None for trace in self.of.values()) else False
+        for key, trace in self.of.items():
+            was_reached = key in reached and not trace.edited
+            if trace.process:
+                is_lasting = was_reached or self._mcp.exit is not Exit.ONCE_CALLED
+                # Under a daemon, it may be another session's, and end with that.
+                trace.was_seen = is_lasting and not shared and not trace.edited
+            is_missing = trace.process is None and (trace.was_seen or (was_reached and not has_strangers))
+            trace.missing_since = (trace.missing_since or now) if is_missing else None
+            trace.absence = self._absence(trace, now)
+        self._grace = GRACE
+
+    def _absence(self, trace: Trace, now: datetime) -> Absence | None:
+        if trace.missing_since is None:
+            return None if trace.process else Absence.NOT_FOUND
+        if self._mcp.exit is Exit.NEVER:
+            return Absence.STOPPED
+        is_late = trace.absence is Absence.EXITED or abs(now - trace.missing_since) >= self._grace
+        return Absence.EXITED if is_late else Absence.BRIEF
+
+    def _search(self) -> bool:
+        """Say whether any child is left unexplained."""
+        children = self._processes.children(self._owner)
+        explained = {c for c in children for name in self._mcp.helpers if runs(c.pid, (name, ANY))}
+        for trace in self.of.values():
+            launch = trace.launch
+            command = [launch.variable.sub(ANY, word) if launch.variable else word for word in launch.command]
+            fitting = [child for child in children if child == trace.process or runs(child.pid, command)]
+            explained.update(fitting)
+            if fitting and trace.process is None:
+                # Two entries can differ in nothing but their environment.
+                taken = {other.process for other in self.of.values()}
+                trace.process, trace.edited = min(fitting, key=lambda child: child in taken), False
+        return len(explained) < len(children)
