@@ -72,7 +72,7 @@ class Tmux:
             screen = self.screen(pane)
             return screen if all(text in screen for text in texts) else None
 
-        return eventually(probe, 60, lambda: f"wanted {texts}\n{self.screen(pane)}")
+        return eventually(probe, 30, lambda: f"wanted {texts}\n{self.screen(pane)}")
 
     def press(self, pane, *keys):
         self("send-keys", "-t", pane, *keys)

@@ -1,15 +1,58 @@
 """`garrison status`"""
 
+import json
+import os
+import threading
+from typing import TYPE_CHECKING
+
 import click
 
 from garrison.cli.output import json_option, report
 
+if TYPE_CHECKING:
+    from garrison.world.model import World
+
+LINE_PATIENCE_S = 5
+
 
 @click.command()
 @json_option
-def status(as_json: bool) -> None:
+@click.option("--line", is_flag=True, help="Print one short line, for a tmux or shell status bar.")
+def status(as_json: bool, line: bool = False) -> None:
     """Show every live agent, most urgent first. Needs no running server."""
+    if line:
+        _report_line(as_json)
+    else:
+        report(_world(), as_json=as_json)
+
+
+def _world() -> "World":
     from garrison.monitor import live
     from garrison.monitor.settings import user_settings
 
-    report(live.status(user_settings()), as_json=as_json)
+    return live.status(user_settings())
+
+
+def _report_line(as_json: bool) -> None:
+    """A status bar ignores stderr, and keeps its last line while we hang, so trouble too has to be a line."""
+
+    def say(line: str) -> None:
+        click.echo(json.dumps({"line": line}) if as_json else line)
+
+    def give_up() -> None:
+        if turn.acquire(blocking=False):
+            say(f"? stale | no reading in {LINE_PATIENCE_S}s")
+            # The main thread is stuck, perhaps on a disk, and would never unwind.
+            os._exit(1)
+
+    turn, watchdog = threading.Lock(), threading.Timer(LINE_PATIENCE_S, give_up)
+    watchdog.start()
+    line = "? error | run garrison status"
+    try:
+        from garrison.terminal.line import status_line
+
+        line = status_line(_world())
+    finally:
+        turn.acquire()
+        watchdog.cancel()
+        say(line)

@@ -1,0 +1,91 @@
+"""The shapes, words and colours that every view of the World in a terminal shares. No colour speaks alone.
+
+Outside text goes through `plain`, so that it is never taken for markup or for an escape sequence.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePath
+
+from rich.text import Text
+
+from garrison.base.text import printable
+from garrison.terminal import words
+from garrison.world.model import Alert, Session, World
+from garrison.world.terms import Activity, AlertKind, Health, Severity, Stage
+from garrison.world.weather import is_stale
+
+SEVERITIES = {Severity.CRITICAL: "bold red", Severity.WARNING: "yellow", Severity.NOTICE: "dim"}
+BADGES = {
+    AlertKind.WORKTREE_CONTESTED: "! Contested",
+    AlertKind.CONTEXT_ROT: "! Rot",
+    AlertKind.AWAITING_INPUT: "? Waiting",
+    AlertKind.AGENT_FAILED: "x Failed",
+    AlertKind.HANDOFF_DUE: "> Hand off",
+    AlertKind.TURN_FINISHED: "- Finished",
+    AlertKind.ORPHAN_PROCESS: "# Orphan",
+    AlertKind.CONNECTOR_DOWN: "x Down",
+}
+STAGES = {
+    Stage.NIMBLE: "green",
+    Stage.LOADED: "yellow",
+    Stage.HANDOFF: "dark_orange",
+    Stage.CLOSEOUT: "dark_orange",
+    Stage.ROT: "bold red",
+    Stage.UNKNOWN: "dim",
+}
+FOUND = {Health.OK: "no recent session", Health.ABSENT: "not there", Health.DEGRADED: "trouble; see below"}
+_ACTIVITIES = {Activity.AWAITING_INPUT: "yellow", Activity.WORKING: "green", Activity.ENDED: "dim"}
+_SHAPES = {
+    Activity.AWAITING_INPUT: "?",
+    Activity.WORKING: "●",
+    Activity.UNKNOWN: "~",
+    Activity.IDLE: "○",
+    Activity.ENDED: "·",
+}
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def badge(alert: Alert) -> Text:
+    return plain(BADGES[alert.kind], SEVERITIES[alert.severity])
+
+
+def story(alert: Alert) -> Text:
+    return plain(f"{alert.summary} ({words.short_path(alert.worktree)})" if alert.worktree else alert.summary)
+
+
+def asides(world: World) -> Iterator[str]:
+    yield f"weather: {world.weather}"
+    if world.handoff_streak:
+        yield f"clean handoffs in a row: {world.handoff_streak}"
+    if world.silenced_alerts:
+        yield f"silenced alerts: {len(world.silenced_alerts)}"
+
+
+def stale_since(world: World) -> datetime | None:
+    """The oldest reading, if it is too old to trust. Even that of a vendor with no session: one may have begun."""
+    oldest = min((at for at in (world.read_at, *(sensor.read_at for sensor in world.sensors)) if at), default=None)
+    return oldest if is_stale(oldest, world.now) else None
+
+
+def doing(session: Session, now: datetime, *, shaped: bool = False, with_tool: bool = True) -> Text:
+    if session.activity is Activity.AWAITING_INPUT:
+        said = f"waiting {words.age(session.waiting_since or session.last_record_at, now)}"
+    elif session.activity is Activity.WORKING:
+        said = f"working: {session.tool}" if session.tool and with_tool else "working"
+    else:
+        said = f"{session.activity} {words.age(session.last_record_at, now)}"
+    return plain(f"{_SHAPES[session.activity]} {said}" if shaped else said, _ACTIVITIES.get(session.activity, ""))
+
+
+def context(session: Session) -> Text:
+    amount = "" if session.context_tokens is None else words.tokens(session.context_tokens)
+    return plain(f"{amount:>4} {session.context_stage}", STAGES[session.context_stage])
+
+
+def place(worktree: str | None, branch: str | None = None) -> Text:
+    name = PurePath(worktree).name or worktree if worktree else "unknown"
+    return Text.assemble(plain(name), plain(f" {branch}" if branch else "", "dim"))

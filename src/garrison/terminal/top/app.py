@@ -1,0 +1,185 @@
+"""The view: it redraws when the source has news and once a second, and turns keys into wishes."""
+
+import asyncio
+import signal
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual import on
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.events import ScreenResume, ScreenSuspend
+from textual.message import Message
+from textual.screen import Screen
+from textual.worker import WorkerFailed
+
+from garrison.base.errors import UserError
+from garrison.monitor.loop import polling
+from garrison.monitor.source import Source
+from garrison.terminal.marks import plain
+from garrison.terminal.top.canvas import Canvas
+from garrison.terminal.top.cleanup import CleanupDialog
+from garrison.terminal.top.cursor import Cursor
+from garrison.terminal.top.frame import MARGIN, Frame
+from garrison.terminal.top.keys import KeysDialog
+from garrison.terminal.top.sections import Section, orphans, sections
+from garrison.world.model import BackgroundProcess
+from garrison.world.terms import SNOOZE_MINUTES, Silence
+
+_PAGE, _ALL_THE_WAY = 10, 1_000_000
+
+
+class News(Message):
+    pass
+
+
+class Fleet(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k", "move(-1)"),
+        Binding("down,j", "move(1)"),
+        Binding("pageup", f"move(-{_PAGE})"),
+        Binding("pagedown", f"move({_PAGE})"),
+        Binding("home,g", f"move(-{_ALL_THE_WAY})"),
+        Binding("end,G", f"move({_ALL_THE_WAY})"),
+        Binding("tab", "leap(1)"),
+        Binding("shift+tab", "leap(-1)"),
+        Binding("enter", "open"),
+        Binding("s", "snooze"),
+        Binding("u", "unsnooze"),
+        Binding("a", "inspect_all"),
+        Binding("question_mark", "keys"),
+        Binding("escape", "move(0)"),
+        Binding("q", "app.quit"),
+    ]
+
+    def __init__(self, source: Source) -> None:
+        super().__init__()
+        self._source, self._world = source, source.world()
+        self._canvas, self._cursor = Canvas(), Cursor()
+        self._note: Text | None = None
+        self._jumped_to = ""
+        self._sections: Sequence[Section] = ()
+
+    def compose(self) -> ComposeResult:
+        self._frame = Frame(self.app.console)
+        yield self._canvas
+
+    def on_mount(self) -> None:
+        self.set_interval(1, self.on_news)
+
+    @on(Canvas.Resized)
+    @on(ScreenResume)
+    @on(ScreenSuspend)
+    def _redraw(self) -> None:
+        self.on_news()
+
+    def on_news(self) -> None:
+        if self._canvas.size.area and self.app.screen_stack:
+            self._world = self._source.world()
+            self._sections = sections(self._world, self._canvas.size.width - MARGIN - 1)
+            self._cursor.follow(self._sections)
+            self._draw()
+
+    def action_move(self, step: int) -> None:
+        if step:
+            self._cursor.move(step)
+        self._say(None)
+
+    def action_leap(self, step: int) -> None:
+        self._cursor.leap(step)
+        self._say(None)
+
+    def action_open(self) -> None:
+        row = self._cursor.row
+        if row and row.orphan:
+            self._inspect([row.orphan])
+        elif row and row.sessions:
+            # A contest has several sessions, and each press goes to the next.
+            after = row.sessions.index(self._jumped_to) + 1 if self._jumped_to in row.sessions else 0
+            session = self._jumped_to = row.sessions[after % len(row.sessions)]
+            self._wish(lambda: self._source.jump(session))
+        elif row:
+            self._say("This row has no session to jump to.")
+
+    def action_snooze(self) -> None:
+        if row := self._cursor.row:
+            done = f"Snoozed for {SNOOZE_MINUTES} min; u undoes it." if row.alerts else "This row has no alert."
+            self._silence(row.alerts, Silence.SNOOZED, done)
+
+    def action_unsnooze(self) -> None:
+        snoozed = [alert.id for alert in self._world.silenced_alerts if alert.silence is Silence.SNOOZED]
+        self._silence(snoozed, None, "Snoozed alerts are shown again." if snoozed else "No alert is snoozed.")
+
+    def action_inspect_all(self) -> None:
+        if found := orphans(self._world):
+            self._inspect(found)
+        else:
+            self._say("There are no orphans.")
+
+    def action_keys(self) -> None:
+        self.app.push_screen(KeysDialog())
+
+    def _inspect(self, processes: Sequence[BackgroundProcess]) -> None:
+        self.app.push_screen(CleanupDialog(self._source, processes), self._say)
+
+    def _silence(self, alerts: Sequence[str], silence: Silence | None, done: str) -> None:
+        def wish() -> str:
+            for alert in alerts:
+                self._source.silence(alert, silence, SNOOZE_MINUTES)
+            return done
+
+        self._wish(wish)
+
+    def _wish(self, wish: Callable[[], str]) -> None:
+        """On a thread, since it may have to wait for a poll or for tmux."""
+
+        async def run() -> None:
+            try:
+                self._note = plain(await asyncio.to_thread(wish), "bold")
+            except UserError as error:
+                self._note = plain(str(error), "yellow")
+            self.on_news()
+
+        self.run_worker(run())
+
+    def _say(self, note: str | None) -> None:
+        self._note = plain(note, "bold") if note else None
+        self._draw()
+
+    def _draw(self) -> None:
+        lines = self._frame.lines(self._world, self._sections, self._cursor.row, self._note, self._canvas.size)
+        self._canvas.draw(lines if self.app.screen is self else self._frame.behind_a_dialog(lines))
+
+
+class Top(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
+
+    def __init__(self, source: Source) -> None:
+        # The terminal's own colours, so that it suits a light theme as well as a dark one.
+        super().__init__(ansi_color=True)
+        self._source, self._fleet = source, Fleet(source)
+        self._bug: BaseException | None = None
+
+    def get_default_screen(self) -> Fleet:
+        return self._fleet
+
+    def on_mount(self) -> None:
+        # Or `kill` would leave the terminal raw.
+        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+
+    def show(self) -> None:
+        with polling(self._source, lambda: self._fleet.is_running and self._fleet.post_message(News())):
+            # With the mouse left to the terminal, a path or a command can be copied.
+            self.run(mouse=False)
+        if self._bug:
+            raise self._bug
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print a traceback with every local variable. The command logs it without them.
+        self._bug = error.error if isinstance(error, WorkerFailed) else error
+        self.exit()

@@ -1,0 +1,197 @@
+"""The two steps of stopping orphans. Nothing is stopped but by `y`, on an inspection that is on the screen."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar, TypeVar
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+from textual.widgets import Input, Label, Static
+
+from garrison.base.errors import UserError
+from garrison.monitor.source import Source
+from garrison.terminal.load import size
+from garrison.terminal.marks import plain
+from garrison.terminal.top.dialog import Dialog
+from garrison.world.cleanup import Inspection, Member, Refusal, StopReport
+from garrison.world.model import BackgroundProcess
+
+T = TypeVar("T")
+
+
+class CleanupDialog(Dialog):
+    DEFAULT_CSS = """
+    CleanupDialog #question { margin-top: 1; }
+    CleanupDialog #field { height: 1; }
+    CleanupDialog Input, CleanupDialog Input:focus { height: 1; border: none; padding: 0; background: ansi_default; }
+    CleanupDialog Input > .input--cursor { color: ansi_default; background: ansi_default; text-style: reverse; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "stop", priority=True),
+        Binding("n", "close", priority=True),
+        Binding("r", "inspect", priority=True),
+        Binding("K", "keep", priority=True),
+    ]
+
+    def __init__(self, source: Source, orphans: Sequence[BackgroundProcess]) -> None:
+        super().__init__("Orphan" if len(orphans) == 1 else f"{len(orphans)} orphans")
+        self._source, self._orphans = source, orphans
+        self._cleaner = source.cleanup()
+        self._ports: set[int] = set()
+        self._inspection: Inspection | None = None
+        self._expires = 0.0
+        self._busy = False
+        self._mistake = ""
+
+    def below_the_body(self) -> ComposeResult:
+        yield Static(id="question")
+        with Horizontal(id="field"):
+            yield Label("Allow: ")
+            yield Input(restrict=r"[0-9, ]*", max_length=2000)
+
+    def on_mount(self) -> None:
+        self.query_one(Input).cursor_blink = False
+        self.set_interval(1, self._ask)
+        self.action_inspect()
+
+    def action_inspect(self) -> None:
+        pids = [orphan.pid for orphan in self._orphans]
+        self._do("Inspecting. This stops nothing.", lambda: self._cleaner.inspect(pids, self._ports), self._inspected)
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        named = {int(port) for port in re.findall(r"\d+", event.value)}
+        if strangers := named - self._ports - set(self._wanted_ports()):
+            self._mistake = f"Nothing here listens on {_listed(sorted(strangers))}. "
+            self._ask()
+        elif named:
+            self._ports |= named
+            self.action_inspect()
+
+    def action_stop(self) -> None:
+        if self._inspection and (token := self._inspection.token) and self._seconds_left() > 0:
+            self._do("Stopping: TERM, a grace period, then KILL.", lambda: self._cleaner.stop(token), self._stopped)
+
+    def action_keep(self) -> None:
+        if self._inspection and len(self._orphans) == 1:
+            [orphan] = self._orphans
+            note = f"{orphan.program} (pid {orphan.pid}) is kept, and no longer counts as an orphan."
+            self._do("Keeping it.", lambda: self._cleaner.keep(orphan.pid), lambda _: self.dismiss(note))
+
+    def action_close(self) -> None:
+        # What a stop did must be seen.
+        if not self._busy:
+            self.dismiss()
+
+    def _do(self, doing: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        async def run() -> None:
+            try:
+                result = await asyncio.to_thread(work)
+            except UserError as error:
+                self._finish(plain(str(error), "yellow"))
+            else:
+                then(result)
+            finally:
+                self._busy = False
+
+        if not self._busy:
+            self._busy, self._inspection, self._mistake = True, None, ""
+            self._show_field(False)
+            self.put("question", Text(doing, "bold"))
+            self.offer([])
+            self.run_worker(run())
+
+    def _inspected(self, inspection: Inspection) -> None:
+        self._inspection = inspection
+        if inspection.expires_at:
+            self._expires = time.monotonic() + (inspection.expires_at - self._source.world().now).total_seconds()
+        parts = [_processes(inspection)] if inspection.processes else []
+        # First, so that a long list cannot push them out of sight.
+        self.put("body", Group(*_refusals(inspection.refusals), *parts))
+        self._show_field(bool(self._wanted_ports()))
+        self._ask()
+
+    def _ask(self) -> None:
+        if self._inspection is None:
+            return
+        keys = [("r", "inspect again"), *[("K", "keep it")] * (len(self._orphans) == 1), ("esc", "leave")]
+        if ports := self._wanted_ports():
+            question = f"{self._mistake}To stop it anyway, type its {_plural(ports, 'port')}: {_listed(ports)}"
+            keys.insert(0, ("enter", "allow"))
+        elif self._inspection.token is None:
+            question = "Refused. Nothing was stopped."
+        elif (left := self._seconds_left()) > 0:
+            count = sum(1 + len(process.children) for process in self._inspection.processes)
+            question = f"Stop {'this process' if count == 1 else f'these {count} processes'}? Good for {left}s."
+            keys.insert(0, ("y", "stop"))
+        else:
+            question = "This inspection has expired. Nothing was stopped."
+        self.put("question", Text(question, "bold"))
+        self.offer(keys)
+
+    def _stopped(self, report: StopReport) -> None:
+        self.put("body", Group(*_refusals(report.refusals), *_outcomes(report)))
+        said = f"{len(report.stopped)} stopped and seen to be gone." if report.stopped else "Nothing was stopped."
+        said += f" {len(report.survivors)} still running." if report.survivors else ""
+        self._finish(Text(said, "bold yellow" if report.survivors or report.refusals else "bold green"))
+
+    def _finish(self, said: Text) -> None:
+        self.put("question", said)
+        self.offer([("esc", "close")])
+
+    def _show_field(self, shown: bool) -> None:
+        field = self.query_one(Input)
+        self.query_one("#field").display, field.value = shown, ""
+        self.set_focus(field if shown else None)
+
+    def _wanted_ports(self) -> list[int]:
+        refusals = self._inspection.refusals if self._inspection else ()
+        return sorted({port for refusal in refusals for port in refusal.ports} - self._ports)
+
+    def _seconds_left(self) -> int:
+        return int(self._expires - time.monotonic())
+
+
+def _processes(inspection: Inspection) -> RenderableType:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    for title in ("Process", "Pid", "Mem", "Listening on"):
+        table.add_column(title, justify="right" if title in ("Pid", "Mem") else "left", overflow="fold")
+    for process in inspection.processes:
+        table.add_row(plain(process.program, "bold"), *_facts(process))
+        for child in process.children:
+            table.add_row(plain(f"  {child.program}"), *_facts(child))
+    return table
+
+
+def _facts(member: Member) -> tuple[str, str, str]:
+    return str(member.pid), "?" if member.memory_bytes is None else size(member.memory_bytes), _listed(member.ports)
+
+
+def _refusals(refusals: Sequence[Refusal]) -> Iterator[Text]:
+    for refusal in refusals:
+        yield plain(f"x Refused: {refusal.reason}", "yellow")
+        # The advice for ports names a flag of the command, and here there is a field for them.
+        if not refusal.ports:
+            yield plain(refusal.advice, "dim")
+    if refusals:
+        yield Text()
+
+
+def _outcomes(report: StopReport) -> Iterator[Text]:
+    for member in report.survivors:
+        yield plain(f"! {member.program} (pid {member.pid}) is still running", "bold red")
+    for gone in report.stopped:
+        yield plain(f"- {gone.program} (pid {gone.pid}) is gone" + (f", after {gone.signal}" if gone.signal else ""))
+
+
+def _listed(ports: Sequence[int]) -> str:
+    return ", ".join(map(str, ports))
+
+
+def _plural(things: Sequence[object], noun: str) -> str:
+    return noun + "s" * (len(things) != 1)
