@@ -1,8 +1,117 @@
 """`garrison orphans`"""
 
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
 import click
 
+from garrison.cli.output import json_option
 
-@click.command()
-def orphans() -> None:
-    raise NotImplementedError
+if TYPE_CHECKING:
+    from garrison.monitor.cleanup import Cleanup
+
+_PID = click.IntRange(1, 2**31 - 1)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def orphans(context: click.Context, as_json: bool) -> None:
+    """List the processes that sessions left running. Stopping one takes `inspect`, then `stop`."""
+    if context.invoked_subcommand:
+        return
+    from garrison.terminal.orphans import leftovers
+
+    with _cleanup() as cleanup:
+        found = cleanup.leftovers()
+    _report(found, lambda: leftovers(found), as_json=as_json)
+
+
+@orphans.command()
+@click.argument("pids", metavar="[PID]...", nargs=-1, type=_PID)
+@click.option("--all", "everything", is_flag=True, help="Inspect every orphan, as one batch.")
+@click.option(
+    "--allow-port",
+    "ports",
+    metavar="N",
+    multiple=True,
+    type=click.IntRange(0, 65_535),
+    help="Accept that it listens on this port. Repeat it for each.",
+)
+@click.option("--allow-unix", is_flag=True, help="Accept that it listens on Unix sockets.")
+@json_option
+def inspect(pids: tuple[int, ...], everything: bool, ports: tuple[int, ...], allow_unix: bool, as_json: bool) -> None:
+    """Show what a stop would end, and give a token for it. Stops nothing."""
+    from garrison.terminal.orphans import inspection
+    from garrison.world.cleanup import UNIX_SOCKETS
+
+    if bool(pids) == everything:
+        raise click.UsageError("Give either the pids to inspect, or --all.")
+    allowed = (*ports, UNIX_SOCKETS) if allow_unix else ports
+    with _cleanup() as cleanup:
+        result = cleanup.inspect_all(allowed) if everything else cleanup.inspect(pids, allowed)
+    _report(result, lambda: inspection(result), as_json=as_json, failed=result.token is None)
+
+
+@orphans.command()
+@click.argument("token")
+@click.option("--grace", metavar="SECONDS", type=click.IntRange(0, 600), help="From TERM to KILL.  [default: 5]")
+@json_option
+def stop(token: str, grace: int | None, as_json: bool) -> None:
+    """Check again, then stop what that inspection showed. A token works once, within 60 seconds."""
+    from garrison.terminal import orphans as view
+
+    with _cleanup() as cleanup:
+        report = cleanup.stop(token, grace)
+    _report(report, lambda: view.stop(report), as_json=as_json, failed=bool(report.refusals or report.survivors))
+
+
+@orphans.command()
+@click.argument("pid", type=_PID)
+@click.option("--undo", is_flag=True, help="Stop keeping it.")
+@json_option
+def keep(pid: int, undo: bool, as_json: bool) -> None:
+    """Say that a process is meant to run on, so that neither it nor its children are orphans."""
+    with _cleanup() as cleanup:
+        (cleanup.release if undo else cleanup.keep)(pid)
+    said = "is no longer kept." if undo else f"is kept while it runs. `garrison orphans keep --undo {pid}` undoes that."
+    _report({"pid": pid, "kept": not undo}, lambda: f"Process {pid} {said}", as_json=as_json)
+
+
+@orphans.command()
+@click.option("--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True, help="How many to show.")
+@json_option
+def stops(limit: int, as_json: bool) -> None:
+    """List the recorded stops, newest first."""
+    from garrison.monitor.cleanup import recorded_stops
+    from garrison.terminal import orphans as view
+
+    recorded = recorded_stops(limit)
+    _report({"stops": recorded}, lambda: view.stops(recorded), as_json=as_json)
+
+
+@contextmanager
+def _cleanup() -> Iterator["Cleanup"]:
+    from garrison.monitor.cleanup import Cleanup
+    from garrison.monitor.live import Monitor
+    from garrison.monitor.settings import user_settings
+
+    with Monitor(user_settings(), with_load=False) as monitor:
+        cleanup = monitor.cleanup()
+        assert isinstance(cleanup, Cleanup)
+        yield cleanup
+
+
+def _report(result: object, as_text: Callable[[], str], *, as_json: bool, failed: bool = False) -> None:
+    context = click.get_current_context()
+    # The flag may also stand before the subcommand.
+    if as_json or (context.parent and context.parent.params.get("as_json")):
+        import msgspec
+
+        click.echo(json.dumps(msgspec.to_builtins(result), indent=2))
+    else:
+        click.echo(as_text(), color=True)
+    if failed:
+        context.exit(1)

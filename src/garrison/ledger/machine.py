@@ -29,15 +29,15 @@ class MachineStore:
 
     def version(self) -> object:
         """Changes when anyone has written."""
-        if not self._exists():
+        if not self.exists():
             return None
-        with self._open() as connection:
+        with self.open() as connection:
             return connection.execute("PRAGMA data_version").fetchone(), connection.total_changes
 
     def read(self) -> LedgerRead:
-        if not self._exists():
+        if not self.exists():
             return LedgerRead((), ())
-        with self._open() as connection:
+        with self.open() as connection:
             milestones = connection.execute("SELECT session, at, path, clean, worktree FROM milestone")
             silences = connection.execute("SELECT alert_id, silence, at, until FROM silence")
             return LedgerRead(
@@ -53,8 +53,8 @@ class MachineStore:
             )
 
     def add_milestones(self, milestones: Iterable[Milestone], now: datetime) -> None:
-        rows = [(m.session, _text(m.at), m.path, m.clean, m.worktree) for m in milestones]
-        with self._open() as connection, connection:
+        rows = [(m.session, as_text(m.at), m.path, m.clean, m.worktree) for m in milestones]
+        with self.open() as connection, connection:
             connection.executemany(
                 "INSERT INTO milestone VALUES (?, ?, ?, ?, ?) "
                 # A row from version 1 has no worktree until its transcript is read again.
@@ -63,24 +63,24 @@ class MachineStore:
             )
             last_rot = "(SELECT coalesce(max(at), '') FROM milestone WHERE path IS NULL)"
             unneeded = f"at < {last_rot} OR (path IS NOT NULL AND NOT clean)"
-            connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (_text(now - RETENTION),))
+            connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (as_text(now - RETENTION),))
 
     def silence(self, silenced: Silenced) -> None:
-        row = silenced.alert_id, silenced.silence, _text(silenced.at), silenced.until and _text(silenced.until)
-        with self._open() as connection, connection:
+        row = silenced.alert_id, silenced.silence, as_text(silenced.at), silenced.until and as_text(silenced.until)
+        with self.open() as connection, connection:
             connection.execute("INSERT OR REPLACE INTO silence VALUES (?, ?, ?, ?)", row)
-            expired = (Silence.MUTED, _text(silenced.at - RETENTION))
+            expired = (Silence.MUTED, as_text(silenced.at - RETENTION))
             connection.execute("DELETE FROM silence WHERE silence != ? AND coalesce(until, at) < ?", expired)
 
     def restore(self, alert_id: str) -> None:
-        with self._open() as connection, connection:
+        with self.open() as connection, connection:
             connection.execute("DELETE FROM silence WHERE alert_id = ?", (alert_id,))
 
     def change_names(self, change: Callable[[Sequence[Named]], Iterable[Named]], now: datetime) -> None:
         """Replace the names by what `change` makes of them, under the write lock, so that no two take one name."""
-        with self._open() as connection, connection:
+        with self.open() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
-            rows = [(n.session, n.name, _text(n.at)) for n in change(_names(connection)) if n.at >= now - RETENTION]
+            rows = [(n.session, n.name, as_text(n.at)) for n in change(_names(connection)) if n.at >= now - RETENTION]
             connection.execute("DELETE FROM name")
             connection.executemany("INSERT INTO name VALUES (?, ?, ?)", rows)
 
@@ -89,11 +89,11 @@ class MachineStore:
             self._connection.close()
         self._connection = None
 
-    def _exists(self) -> bool:
+    def exists(self) -> bool:
         return self._connection is not None or os.path.exists(self.path)
 
     @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def open(self) -> Iterator[sqlite3.Connection]:
         try:
             yield self._connection or self._connect()
         except (sqlite3.Error, OSError, ValueError) as error:
@@ -101,7 +101,7 @@ class MachineStore:
             raise UserError(
                 f"{self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
                 hint="Check its disk and permissions. If it is damaged, move it away: "
-                "only the streak, mutes and names go.",
+                "only the streak, mutes, names and what is known of orphans go.",
             ) from error
 
     def _connect(self) -> sqlite3.Connection:
@@ -137,6 +137,6 @@ def _names(connection: sqlite3.Connection) -> tuple[Named, ...]:
     return tuple(Named(session, name, datetime.fromisoformat(at)) for session, name, at in rows)
 
 
-def _text(moment: datetime) -> str:
+def as_text(moment: datetime) -> str:
     """In one zone and of one length, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds")

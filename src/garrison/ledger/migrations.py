@@ -26,6 +26,49 @@ MIGRATIONS = (
             at TEXT NOT NULL
         )""",
     ),
+    (
+        # `boot` names the process table in which a pid and its start mean something.
+        """CREATE TABLE descendant (
+            boot TEXT NOT NULL,
+            pid INTEGER NOT NULL,
+            start TEXT NOT NULL,
+            vendor TEXT NOT NULL,
+            session TEXT,
+            worktree TEXT,
+            agent_pid INTEGER,
+            agent_start TEXT,
+            shared INTEGER NOT NULL,
+            orphaned_at TEXT,
+            at TEXT NOT NULL,
+            PRIMARY KEY (boot, pid, start)
+        )""",
+        """CREATE TABLE kept (
+            boot TEXT NOT NULL,
+            pid INTEGER NOT NULL,
+            start TEXT NOT NULL,
+            at TEXT NOT NULL,
+            PRIMARY KEY (boot, pid, start)
+        )""",
+        """CREATE TABLE passed_on (
+            boot TEXT NOT NULL,
+            mark TEXT NOT NULL,
+            start TEXT NOT NULL,
+            at TEXT NOT NULL,
+            PRIMARY KEY (boot, mark)
+        )""",
+        """CREATE TABLE token (
+            hash TEXT PRIMARY KEY,
+            at TEXT NOT NULL,
+            used INTEGER NOT NULL,
+            plan TEXT NOT NULL
+        )""",
+        """CREATE TABLE stop (
+            id INTEGER PRIMARY KEY,
+            at TEXT NOT NULL,
+            inspected TEXT NOT NULL,
+            report TEXT
+        )""",
+    ),
 )
 
 

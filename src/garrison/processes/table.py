@@ -83,7 +83,7 @@ class ProcessTable:
         for pid in {*gone, *new, *self._young_until, *islice(self._programs, _RECHECKED_EACH_TIME)}:
             self._programs.pop(pid, None)
             if pid in pids:
-                self._programs[pid] = _program(system.command_line(pid)) if self._is_in_sight(pid) else ""
+                self._programs[pid] = program_path(system.command_line(pid)) if self._is_in_sight(pid) else ""
         self._known = {pid: process for pid, process in self._known.items() if pid in pids}
 
     def _is_in_sight(self, pid: int) -> bool:
@@ -94,7 +94,7 @@ class ProcessTable:
         return True
 
 
-def _program(command_line: list[str]) -> str:
+def program_path(command_line: list[str]) -> str:
     """What is really being run: the script, if the executable is only its interpreter."""
     executable, *arguments = command_line or [""]
     if os.path.basename(executable).startswith(_INTERPRETERS):

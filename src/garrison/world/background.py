@@ -1,7 +1,7 @@
 """What runs beside the sessions: connectors, background processes and batches, and when each is in the World."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import TypeVar
 
@@ -20,6 +20,12 @@ FINISHED_BATCH_STAYS = timedelta(minutes=5)
 SILENT_BATCH_STAYS = timedelta(minutes=30)
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class OrphanSeen(o.ProcessSeen):
+    # The id of the topmost orphan above it, whose alert speaks for it too.
+    under: str | None = None
 
 
 def process_id(process: o.Process) -> str:

@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from garrison.world.background import OrphanSeen
 from garrison.world.family import Family
 from garrison.world.model import Alert
+from garrison.world.observations import ProcessSeen
 from garrison.world.raising import listed, new_alert
 from garrison.world.state import Background, SessionState
 from garrison.world.terms import Activity, AlertKind, ConnectorState, Severity
@@ -37,13 +39,24 @@ def downed_connectors(background: Background, families: Sequence[Family], now: d
 
 def orphans(background: Background, families: Sequence[Family], now: datetime) -> Iterator[Alert]:
     roots = {member.id: family.root for family in families for member in family.members}
+    trees: dict[str, list[ProcessSeen]] = {}
     for key, seen in background.processes.items():
+        # A browser's twenty helpers are one thing to deal with.
+        under = seen.under if isinstance(seen, OrphanSeen) else None
+        if seen.orphaned_at:
+            trees.setdefault(under if under and under in background.processes else key, []).append(seen)
+    for key, tree in trees.items():
+        seen = background.processes[key]
         if seen.orphaned_at is None:
             continue
         pid, origin = seen.process.pid, roots.get(seen.session or "")
         summary = f"{seen.program} (pid {pid}) was left running by {origin.name if origin else 'an earlier session'}"
-        if seen.ports:
-            summary += f", on port{'s' if len(seen.ports) > 1 else ''} {listed([str(port) for port in seen.ports])}"
+        if below := [member for member in tree if member is not seen]:
+            # The top is often only a shell, and the largest says more of what this is.
+            largest = max(below, key=lambda member: member.memory_bytes or 0).program
+            summary += f", with {largest}" + (f" and {len(below) - 1} more" if len(below) > 1 else "")
+        if ports := sorted({port for member in tree for port in member.ports}):
+            summary += f", on port{'s' if len(ports) > 1 else ''} {listed([str(port) for port in ports])}"
         yield new_alert(
             AlertKind.ORPHAN_PROCESS,
             key,
@@ -54,7 +67,8 @@ def orphans(background: Background, families: Sequence[Family], now: datetime) -
             subject=key,
             worktree=seen.worktree,
             summary=summary,
-            advice=f"Look at it with `ps -fp {pid}`. If nothing needs it, stop it with `kill {pid}`.",
+            advice=f"See what stopping it would do with `garrison orphans inspect {pid}`. "
+            f"If it is meant to run, `garrison orphans keep {pid}`.",
         )
 
 

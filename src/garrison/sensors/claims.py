@@ -1,0 +1,180 @@
+"""Which session started a process, and whether anyone who could have is still running."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from garrison.base.git import find_checkout
+from garrison.ledger.descendants import Key, Origin
+from garrison.processes.table import program_path
+from garrison.processes.tree import Node, ProcessTree, is_running, system
+from garrison.processes.vitals import Identity
+from garrison.vendors.marks import MARKINGS, VARIABLES, Mark, agent_vendor, marks
+from garrison.world.family import families
+from garrison.world.state import SessionState, State
+
+_PREFIXES = tuple(f"{name}=".encode() for name in VARIABLES)
+
+
+class Claim(NamedTuple):
+    origin: Origin
+    # Its session is running, or may be.
+    owned: bool
+
+
+def marks_of(node: Node) -> tuple[Mark, ...]:
+    return marks(node.variables(_PREFIXES))
+
+
+class Claims:
+    def __init__(self, tree: ProcessTree, state: State) -> None:
+        self._tree = tree
+        self._families = {member.id: family for family in families(state.sessions) for member in family.members}
+        # The root sessions of each agent process, the one that wrote last at the end.
+        self.sessions: dict[Node, list[SessionState]] = {}
+        for root in sorted({f.root.id: f.root for f in self._families.values()}.values(), key=_last_record_at):
+            if (agent := _agent_of(root)) and (node := tree.find(Identity(*agent))):
+                self.sessions.setdefault(node, []).append(root)
+        self._vendors: dict[Node, str | None] = {node: roots[0].vendor for node, roots in self.sessions.items()}
+        self._running: dict[Key, bool] = {}
+        self._open_files: dict[Node, list[str]] = {}
+
+    def runs_sessions(self, node: Node) -> bool:
+        return node in self.sessions
+
+    def agent_vendor(self, node: Node) -> str | None:
+        """Also for a launcher, a daemon with no session, and an agent whose home Garrison does not read."""
+        if node not in self._vendors:
+            self._vendors[node] = agent_vendor(program_path(node.command))
+        return self._vendors[node]
+
+    def root(self, session: str | None) -> SessionState | None:
+        family = self._families.get(session or "")
+        return family.root if family else None
+
+    def was_at_work(self, mark: Mark, moment: datetime) -> bool:
+        family = self._families.get(mark.session or "")
+        return family is not None and family.was_mid_turn(moment)
+
+    def under_agent(self, node: Node, agent: Node, parents: Origin | None, known: Origin | None) -> Claim | None:
+        """For a process that still hangs from a running agent. `parents` is the origin of its parent."""
+        vendor, sessions = self.agent_vendor(agent) or "", self.sessions.get(agent, [])
+        shared = any(map(_is_shared, sessions)) or bool(known and known.shared)
+        if parents and parents.session:
+            origin = parents
+        elif len(sessions) == 1 and not shared:
+            origin = _origin(sessions[0], agent.identity)
+        else:
+            # Not those that the agent itself inherited.
+            mark = next((m for m in marks_of(node) if m.vendor == vendor and m not in marks_of(agent)), None)
+            named = self.root(mark.session) if mark else None
+            if shared and mark and mark.session:
+                origin = _origin(named, None) if named else known or Origin(vendor, mark.session)
+                origin = origin._replace(agent=None, shared=True)
+            elif sessions and not shared:
+                origin = _origin(named if named and named in sessions else sessions[-1], agent.identity)
+            elif mark or sessions or known:
+                origin = known or Origin(vendor, mark.session if mark else None, agent=agent.identity)
+            else:
+                # Nothing but its name says that this is an agent.
+                return None
+        # A daemon outlives its sessions, so its own life says nothing of theirs.
+        return Claim(origin, not origin.shared or self._is_live(origin.session) or self._holds(agent, origin.session))
+
+    def cut_loose(self, node: Node, origin: Origin) -> Claim:
+        """For a process that is remembered, but that no agent is above any more."""
+        claim = self._judge(node, origin)
+        outer = (self._judge(node, self._origin_of(node, m)) for m in marks_of(node) if m.vendor != origin.vendor)
+        return claim if claim.owned else next((other for other in outer if other.owned), claim)
+
+    def by_marks(self, node: Node, found: Sequence[Mark]) -> Claim:
+        claims = [self._judge(node, self._origin_of(node, mark)) for mark in found]
+        return max(claims, key=lambda claim: (claim.owned, claim.origin.session is not None))
+
+    def _origin_of(self, node: Node, mark: Mark) -> Origin:
+        root, agent = self.root(mark.session), None
+        if mark.pid and system.shares_our_pids(node.pid):
+            # A process that is younger than this one has only come by the same pid.
+            vitals = system.vitals(mark.pid)
+            agent = mark.pid, vitals.start if vitals and float(vitals.start) <= node.order else ""
+        elif root and not _is_shared(root):
+            agent = _agent_of(root)
+        if mark.session is None and agent is None:
+            at_work = [f.root for f in self._families.values() if f.was_mid_turn(node.started_at)]
+            likely = {root.id: root for root in at_work if root.vendor == mark.vendor}
+            # This gives it a name and a room. It does not settle whether it is an orphan.
+            root = likely.popitem()[1] if len(likely) == 1 else None
+        return _origin(root, agent) if root else Origin(mark.vendor, mark.session, _worktree(node), agent)
+
+    def _judge(self, node: Node, origin: Origin) -> Claim:
+        if origin.agent and self._is_running(origin.agent):
+            # After /clear or /resume, the same process goes on under another id.
+            agent = self._tree.find(Identity(*origin.agent))
+            sessions = self.sessions.get(agent, []) if agent else []
+            moved = sessions and all(root.id != origin.session and not _is_shared(root) for root in sessions)
+            return Claim(_origin(sessions[-1], origin.agent) if moved else origin, owned=True)
+        if self._is_live(origin.session):
+            return Claim(origin, owned=True)
+        if origin.agent:
+            return Claim(origin, owned=False)
+        root = self.root(origin.session)
+        is_unknown = root is not None and root.owner is None and not root.ended
+        return Claim(origin, is_unknown or any(self._possible_starters(node, origin)))
+
+    def _possible_starters(self, node: Node, origin: Origin) -> Iterator[Node]:
+        marking = MARKINGS.get(origin.vendor)
+        for agent in self._tree.nodes.values():
+            if agent.order > node.order or marking is None:
+                return
+            if self.agent_vendor(agent) != origin.vendor or not self._is_running(agent.identity):
+                continue
+            if marking.holds_open and origin.session:
+                could_have = self._holds(agent, origin.session)
+            else:
+                # One that was already in its present session would have named that one.
+                was_busy = any(root.started_at < node.started_at for root in self.sessions.get(agent, ()))
+                could_have = not (marking.always_names and was_busy)
+            if could_have:
+                yield agent
+
+    def _is_live(self, session: str | None) -> bool:
+        root = self.root(session)
+        if root is None or root.owner is None:
+            return False
+        agent = _agent_of(root)
+        return agent is None or self._is_running(agent)
+
+    def _is_running(self, agent: Key) -> bool:
+        if agent not in self._running:
+            self._running[agent] = is_running(Identity(*agent))
+        return self._running[agent]
+
+    def _holds(self, agent: Node, session: str | None) -> bool:
+        if agent not in self._open_files:
+            self._open_files[agent] = system.open_files(agent.pid)
+        return session is not None and any(session in path for path in self._open_files[agent])
+
+
+def _last_record_at(session: SessionState) -> datetime:
+    return session.last_record_at
+
+
+def _is_shared(root: SessionState) -> bool:
+    return root.owner is not None and root.owner.shared
+
+
+def _agent_of(root: SessionState) -> Key | None:
+    process = root.owner.process if root.owner else None
+    return (process.pid, process.start) if process and process.start else None
+
+
+def _origin(root: SessionState, agent: Key | None) -> Origin:
+    return Origin(root.vendor, root.id, root.location.worktree if root.location else None, agent)
+
+
+def _worktree(node: Node) -> str | None:
+    """Where it runs, for want of a session to say where it came from."""
+    cwd = system.cwd(node.pid)
+    checkout = find_checkout(Path(cwd)) if cwd else None
+    return str(checkout.root) if checkout else None

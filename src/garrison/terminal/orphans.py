@@ -1,0 +1,131 @@
+"""Orphans, an inspection, a stop and the record of stops, as reports."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from garrison.base.text import printable
+from garrison.terminal import words
+from garrison.world.cleanup import Inspection, Leftover, Leftovers, Member, RecordedStop, Refusal, StopReport
+
+_WIDTH_IN_A_PIPE = 160
+
+
+def leftovers(found: Leftovers) -> str:
+    parts: list[RenderableType] = [_text("No orphans.")]
+    if found.orphans:
+        memory = _size(sum(orphan.memory_bytes or 0 for orphan in found.orphans) or None)
+        hint = "Next: `garrison orphans inspect PID` (or --all), or `garrison orphans keep PID`."
+        title = f"{_count(found.orphans)} left running, using {memory}"
+        parts = [_text(title, "bold"), _table(found.orphans, found), _text(hint, "dim")]
+    if found.kept:
+        parts += ["", _text("Kept", "bold"), _table(found.kept, found)]
+    return _render(parts)
+
+
+def inspection(result: Inspection) -> str:
+    parts: list[RenderableType] = []
+    for top in result.processes:
+        where = f" in {words.short_path(top.worktree)}" if top.worktree else ""
+        parts.append(_text(f"{_describe(top)} has no owner. It was left by {top.vendor}{where}.", "bold"))
+        parts += [_text(f"  with {_describe(child)}") for child in top.children]
+        parts += [_text(f"  but not {_describe(shared)}, which is shared", "dim") for shared in top.spared]
+    parts += _refusals(result.refusals)
+    if not (result.token and result.expires_at):
+        return _render(parts)
+    everyone = [member for top in result.processes for member in (top, *top.children)]
+    until = f"{result.expires_at.astimezone():%H:%M:%S}"
+    parts.append(_text(f"Nothing has been stopped. To stop {_count(everyone)}, run this before {until}:"))
+    return f"{_render(parts)}\n  garrison orphans stop {result.token}"
+
+
+def stop(report: StopReport) -> str:
+    return _render(_outcome(report))
+
+
+def stops(recorded: Sequence[RecordedStop]) -> str:
+    parts: list[RenderableType] = []
+    for entry in recorded:
+        names = ", ".join(f"{top.program} (pid {top.pid})" for top in entry.inspected)
+        parts.append(_text(f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {names}", "bold"))
+        lines = _outcome(entry.report) if entry.report else [_text("Not finished: what became of them is unknown.")]
+        parts += [Text("  ") + line for line in lines]
+    return _render(parts or ["No stop is recorded."])
+
+
+def _outcome(report: StopReport) -> Iterator[Text]:
+    for member in report.stopped:
+        how = f"after {member.signal}" if member.signal else "without a signal"
+        yield _text(f"Gone {how}: {_describe(member)}", "green")
+    for survivor in report.survivors:
+        yield _text(f"Still running: {_describe(survivor)}", "bold red")
+    if report.survivors:
+        yield _text("A process that began after the inspection gets no signal. `garrison orphans` lists what is left.")
+    yield from _refusals(report.refusals)
+    if report.refusals:
+        yield _text("Nothing was stopped.")
+
+
+def _refusals(refusals: Iterable[Refusal]) -> Iterator[Text]:
+    for refusal in refusals:
+        yield _text(f"Refused: {refusal.reason}", "yellow")
+        yield _text(f"  {refusal.advice}")
+
+
+def _table(rows: Sequence[Leftover], found: Leftovers) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    table.add_column("Pid", justify="right", no_wrap=True)
+    table.add_column("Program", overflow="fold")
+    for title in ("Age", "Memory", "CPU"):
+        table.add_column(title, justify="right", no_wrap=True)
+    table.add_column("Ports", overflow="fold")
+    table.add_column("Left by", overflow="fold")
+    depths: dict[int | None, int] = {}
+    for row in rows:
+        depth = depths[row.pid] = depths.get(row.parent_pid, -1) + 1
+        origin = f"{row.session_name} ({row.vendor})" if row.session_name else row.vendor
+        origin += f" in {words.short_path(row.worktree)}" if row.worktree else ""
+        cells = (
+            str(row.pid),
+            "  " * depth + row.program,
+            words.age(row.started_at, found.now),
+            _size(row.memory_bytes),
+            "unknown" if row.cpu_percent is None else f"{row.cpu_percent:.0f}%",
+            " ".join([*map(str, row.ports), *(["unix"] if row.sockets else [])]) or "-",
+            "" if depth else origin,
+        )
+        table.add_row(*map(_text, cells))
+    return table
+
+
+def _describe(member: Member) -> str:
+    facts = [f"pid {member.pid}", *([_size(member.memory_bytes)] if member.memory_bytes else [])]
+    facts += [*(f"port {port}" for port in member.ports), *(f"socket {path}" for path in member.sockets)]
+    return f"{member.program} ({', '.join(facts)})"
+
+
+def _count(members: Sequence[Member]) -> str:
+    return "1 process" if len(members) == 1 else f"{len(members)} processes"
+
+
+def _size(size_bytes: int | None) -> str:
+    if size_bytes is None:
+        return "unknown"
+    return f"{size_bytes / 2**30:.1f}G" if size_bytes >= 2**30 else f"{max(1, round(size_bytes / 2**20))}M"
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _render(parts: Iterable[RenderableType]) -> str:
+    console = Console(highlight=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_IN_A_PIPE
+    with console.capture() as capture:
+        for part in parts:
+            # A sentence is left for the terminal to wrap, so that a command in it can be copied.
+            console.print(part, soft_wrap=not isinstance(part, Table))
+    return "\n".join(line.rstrip() for line in capture.get().splitlines())

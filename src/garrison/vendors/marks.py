@@ -1,0 +1,92 @@
+"""The variables by which a process shows which agent started it, and the names that the agents run under.
+
+Seen in the children of the pinned CLIs. CLAUDECODE is not among them: it names no session and no process.
+"""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+_MAX_ID_LENGTH = 128
+
+
+class Mark(NamedTuple):
+    vendor: str
+    session: str | None
+    # The agent's, as its own process table numbers it.
+    pid: int | None
+
+
+class Marking(NamedTuple):
+    # Is given the name of a program, and its path.
+    is_agent: Callable[[str, str], bool]
+    # The first of these that is set holds the session's id.
+    session: tuple[str, ...] = ()
+    pid: str | None = None
+    # All of these together show the vendor, and no more.
+    flags: tuple[str, ...] = ()
+    # Every child is told its session.
+    always_names: bool = False
+    # While the agent runs a session, it holds open a file with that session's id in its path.
+    holds_open: bool = False
+
+
+MARKINGS = {
+    "claude": Marking(
+        lambda name, path: (
+            name in ("claude", "claude.exe") or "/claude/versions/" in path or "/claude-code/cli" in path
+        ),
+        session=("CLAUDE_CODE_SESSION_ID",),
+        pid="CLAUDE_PID",
+        always_names=True,
+    ),
+    # The first is the root's id, also in a subagent's command. Hooks and MCP servers get neither.
+    "codex": Marking(
+        lambda name, path: name in ("codex", "codex.js") or name.startswith(("codex-x86_64", "codex-aarch64")),
+        session=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+        holds_open=True,
+    ),
+    # Only hooks are told the session.
+    "gemini": Marking(
+        lambda name, path: name in ("gemini", "gemini.js") or "/gemini-cli/dist/" in path,
+        session=("GEMINI_SESSION_ID",),
+        flags=("GEMINI_CLI",),
+    ),
+    # Its launcher sets the first, which a user might set too; its shell tool adds the second.
+    "vibe": Marking(
+        lambda name, path: name in ("vibe", "vibe-rs", "vibe-acp", "vibe-app-server"),
+        flags=("VIBE_APP_SERVER_BIN", "NO_TTY"),
+    ),
+    "deepseek": Marking(
+        lambda name, path: name == "dsh" or name.startswith("deepseek-harness") or "@deepseek-ai/dsh" in path,
+        session=("DSH_SESSION_ID",),
+        holds_open=True,
+    ),
+    "opencode": Marking(lambda name, path: name.lstrip(".") in ("opencode", "opencode.exe"), pid="OPENCODE_PID"),
+}
+VARIABLES = tuple(name for m in MARKINGS.values() for name in (*m.session, m.pid, *m.flags) if name)
+
+
+def marks(variables: Mapping[str, str]) -> tuple[Mark, ...]:
+    """More than one where an agent was started by another vendor's."""
+    found = []
+    for vendor, marking in MARKINGS.items() if variables else ():
+        session = next(filter(_is_id, (variables.get(name, "") for name in marking.session)), None)
+        pid = _pid(variables.get(marking.pid or "", ""))
+        if session or pid or (marking.flags and all(variables.get(name) for name in marking.flags)):
+            found.append(Mark(vendor, session, pid))
+    return tuple(found)
+
+
+def agent_vendor(program_path: str) -> str | None:
+    name = os.path.basename(program_path)
+    return next((vendor for vendor, marking in MARKINGS.items() if marking.is_agent(name, program_path)), None)
+
+
+def _is_id(text: str) -> bool:
+    """Anyone can set a variable, and this one is stored and shown."""
+    return len(text) <= _MAX_ID_LENGTH and text.isascii() and text.replace("-", "").replace("_", "").isalnum()
+
+
+def _pid(text: str) -> int | None:
+    return int(text) or None if text.isascii() and text.isdigit() and len(text) < 10 else None
