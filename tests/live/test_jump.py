@@ -4,10 +4,9 @@ from threading import Event
 
 import pytest
 
-from garrison.rehearsal.home import prepare_home
 from garrison.rehearsal.model import Hold, dialect
 from garrison.vendors.script import Write
-from tests.live.stage import PATH, PROGRAMS, TMUX
+from tests.live.stage import PROGRAMS, TMUX
 from tests.support.running import eventually, garrison, require
 from tests.support.tmux import Tmux
 
@@ -28,7 +27,7 @@ def test_a_jump_reaches_the_pane_of_each_vendor(stage, repo, vendor):
     prompt = stage.prompt(Write(repo / "a.py"), Hold(Event()))
     if vendor == "deepseek":
         # It has no terminal interface, but can be run in a pane like any command.
-        terminal, environment = "dsh", prepare_home(vendor, stage.model, home=stage.home, project=repo, path=PATH)
+        terminal, environment = "dsh", stage.environment(vendor)
         command = [*map("=".join, environment.items()), require(PROGRAMS[vendor]), *dialect(vendor).headless(prompt)]
         tmux(stage, "new-session", "-d", "-s", terminal, "-c", repo, "env", *command)
     else:

@@ -125,7 +125,7 @@ def test_a_terminal_without_unicode_gets_ascii(tmux):
     pane = tmux.open("env", "PYTHONIOENCODING=ascii", sys.executable, "-c", DEMO_AT, 66)
     assert tmux.wait_for(pane, "* working", "###.", "q quit").isascii()
     tmux.press(pane, "a")
-    screen = tmux.wait_for(pane, "type its port")
+    screen = tmux.wait_for(pane, "type what may be closed")
     assert screen.isascii()
     assert "\\u" not in screen
 

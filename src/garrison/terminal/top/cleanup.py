@@ -19,10 +19,11 @@ from garrison.monitor.source import Source
 from garrison.terminal.load import size
 from garrison.terminal.marks import plain
 from garrison.terminal.top.dialog import Dialog
-from garrison.world.cleanup import Inspection, Member, Refusal, StopReport
+from garrison.world.cleanup import UNIX_SOCKETS, Inspection, Member, Refusal, StopReport
 from garrison.world.model import BackgroundProcess
 
 T = TypeVar("T")
+_UNIX = "unix"
 
 
 class CleanupDialog(Dialog):
@@ -34,7 +35,6 @@ class CleanupDialog(Dialog):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("y", "stop", priority=True),
-        Binding("n", "close", priority=True),
         Binding("r", "inspect", priority=True),
         Binding("K", "keep", priority=True),
     ]
@@ -53,7 +53,7 @@ class CleanupDialog(Dialog):
         yield Static(id="question")
         with Horizontal(id="field"):
             yield Label("Allow: ")
-            yield Input(restrict=r"[0-9, ]*", max_length=2000)
+            yield Input(restrict=r"[0-9, unix]*", max_length=2000)
 
     def on_mount(self) -> None:
         self.query_one(Input).cursor_blink = False
@@ -65,12 +65,13 @@ class CleanupDialog(Dialog):
         self._do("Inspecting. This stops nothing.", lambda: self._cleaner.inspect(pids, self._ports), self._inspected)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        named = {int(port) for port in re.findall(r"\d+", event.value)}
-        if strangers := named - self._ports - set(self._wanted_ports()):
-            self._mistake = f"Nothing here listens on {_listed(sorted(strangers))}. "
+        ports = {_port_name(port): port for port in (*self._ports, *self._wanted_ports())}
+        named = re.findall(r"\w+", event.value)
+        if strangers := [name for name in named if name not in ports]:
+            self._mistake, event.input.value = f"Nothing here listens on {', '.join(strangers)}. ", ""
             self._ask()
         elif named:
-            self._ports |= named
+            self._ports |= {ports[name] for name in named}
             self.action_inspect()
 
     def action_stop(self) -> None:
@@ -80,7 +81,7 @@ class CleanupDialog(Dialog):
     def action_keep(self) -> None:
         if self._inspection and len(self._orphans) == 1:
             [orphan] = self._orphans
-            note = f"{orphan.program} (pid {orphan.pid}) is kept, and no longer counts as an orphan."
+            note = f"{orphan.program} is kept. `garrison orphans keep --undo {orphan.pid}` makes it an orphan again."
             self._do("Keeping it.", lambda: self._cleaner.keep(orphan.pid), lambda _: self.dismiss(note))
 
     def action_close(self) -> None:
@@ -121,10 +122,10 @@ class CleanupDialog(Dialog):
             return
         keys = [("r", "inspect again"), *[("K", "keep it")] * (len(self._orphans) == 1), ("esc", "leave")]
         if ports := self._wanted_ports():
-            question = f"{self._mistake}To stop it anyway, type its {_plural(ports, 'port')}: {_listed(ports)}"
+            question = f"{self._mistake}To go on anyway, type what may be closed: {_listed(ports)}"
             keys.insert(0, ("enter", "allow"))
         elif self._inspection.token is None:
-            question = "Refused. Nothing was stopped."
+            question = "Refused. Nothing was stopped." + " Inspect the others one by one." * (len(self._orphans) > 1)
         elif (left := self._seconds_left()) > 0:
             count = sum(1 + len(process.children) for process in self._inspection.processes)
             question = f"Stop {'this process' if count == 1 else f'these {count} processes'}? Good for {left}s."
@@ -151,6 +152,9 @@ class CleanupDialog(Dialog):
 
     def _wanted_ports(self) -> list[int]:
         refusals = self._inspection.refusals if self._inspection else ()
+        if not all(refusal.ports for refusal in refusals):
+            # Naming ports would not be enough.
+            return []
         return sorted({port for refusal in refusals for port in refusal.ports} - self._ports)
 
     def _seconds_left(self) -> int:
@@ -165,11 +169,14 @@ def _processes(inspection: Inspection) -> RenderableType:
         table.add_row(plain(process.program, "bold"), *_facts(process))
         for child in process.children:
             table.add_row(plain(f"  {child.program}"), *_facts(child))
+        for daemon in process.spared:
+            table.add_row(plain(f"  {daemon.program} (shared; it stays)"), *_facts(daemon), style="dim")
     return table
 
 
-def _facts(member: Member) -> tuple[str, str, str]:
-    return str(member.pid), "?" if member.memory_bytes is None else size(member.memory_bytes), _listed(member.ports)
+def _facts(member: Member) -> tuple[str, str, Text]:
+    memory = "?" if member.memory_bytes is None else size(member.memory_bytes)
+    return str(member.pid), memory, plain(", ".join([*map(str, member.ports), *member.sockets]))
 
 
 def _refusals(refusals: Sequence[Refusal]) -> Iterator[Text]:
@@ -190,8 +197,8 @@ def _outcomes(report: StopReport) -> Iterator[Text]:
 
 
 def _listed(ports: Sequence[int]) -> str:
-    return ", ".join(map(str, ports))
+    return ", ".join(map(_port_name, ports))
 
 
-def _plural(things: Sequence[object], noun: str) -> str:
-    return noun + "s" * (len(things) != 1)
+def _port_name(port: int) -> str:
+    return _UNIX if port == UNIX_SOCKETS else str(port)

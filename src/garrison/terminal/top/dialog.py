@@ -62,7 +62,13 @@ class Dialog(ModalScreen[str | None]):
         self.query_one(f"#{part}", Static).update(showable(content) if isinstance(content, Text) else content)
 
     def offer(self, keys: Sequence[tuple[str, str]]) -> None:
+        def put() -> None:
+            scrolls = keys and self.query_one("#scroll").max_scroll_y > 0
+            self.put("keys", keys_line([*keys, ("↑↓", "more")] if scrolls else keys))
+
         self.put("keys", keys_line(keys))
+        # Only then is it known whether the body fits.
+        self.call_after_refresh(put)
 
     def action_scroll_by(self, lines: int) -> None:
         self.query_one("#scroll").scroll_relative(y=lines, animate=False)
