@@ -4,16 +4,20 @@ import time
 from collections.abc import Generator
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from garrison.base.config import Settings
 from garrison.sensors.load.sensor import EVERY_S, SECOND_AFTER_S, LoadSensor
 from garrison.world.load import Load
-from garrison.world.model import Session, World
+from garrison.world.model import Session
 from garrison.world.terms import Activity
+
+if TYPE_CHECKING:
+    from garrison.monitor.live import Monitor
 
 # NVML can take a second or two to start, and a single reading has no later one to make up for it.
 _PATIENCE_S = 2.0
+_LOOK_EVERY_S = 0.1
 
 
 class Gauge(NamedTuple):
@@ -23,7 +27,7 @@ class Gauge(NamedTuple):
 
 
 def gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None, None]:
-    """The first comes in about half a second, since a rate takes two readings; the rest at the sensor's pace."""
+    """The first comes as soon as there are rates, which take two readings; the rest at the sensor's pace."""
     with ExitStack() as stack:
         sensor = stack.enter_context(closing(LoadSensor(patience_s=_PATIENCE_S)))
         monitor = None
@@ -35,14 +39,24 @@ def gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None,
             monitor.poll()
         sensor.sample(datetime.now(UTC))
         time.sleep(SECOND_AFTER_S)
+        sessions = _measured(monitor) if monitor else None
         while True:
-            load = sensor.sample(datetime.now(UTC))
-            if monitor:
-                monitor.poll()
-            yield Gauge(load, _running(monitor.world()) if monitor else None)
+            yield Gauge(sensor.sample(datetime.now(UTC)), sessions)
             time.sleep(EVERY_S)
+            sessions = _running(monitor) if monitor else None
 
 
-def _running(world: World) -> list[Session]:
-    roots = [s for s in world.sessions if s.parent_id is None and s.activity is not Activity.ENDED]
+def _measured(monitor: "Monitor") -> list[Session]:
+    """The monitor takes its second reading of the trees in its own time."""
+    deadline = time.monotonic() + _PATIENCE_S
+    while True:
+        sessions = _running(monitor)
+        if time.monotonic() > deadline or not any(s.memory_bytes and s.cpu_percent is None for s in sessions):
+            return sessions
+        time.sleep(_LOOK_EVERY_S)
+
+
+def _running(monitor: "Monitor") -> list[Session]:
+    monitor.poll()
+    roots = [s for s in monitor.world().sessions if s.parent_id is None and s.activity is not Activity.ENDED]
     return sorted(roots, key=lambda session: (-(session.memory_bytes or 0), session.name))

@@ -56,7 +56,8 @@ class LoadSensor:
     def sample(self, now: datetime) -> Load:
         if self._clock() >= self._survey_at:
             self._survey()
-        self._heat.start()
+        if self._thermometers:
+            self._heat.start()
         self._gpus.start()
         before, effort = self._latest, self._read_effort()
         percent, self._effort = cpu.percent_between(self._effort, effort), effort
