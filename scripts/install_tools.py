@@ -6,6 +6,7 @@ Each step is skipped while its pins are unchanged. `scripts/test` calls this.
 import asyncio
 import hashlib
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "pins"
 TOOLS = ROOT / ".tools"
 CONDA = TOOLS / "conda"
+DESKTOP = TOOLS / "desktop"
+JEEPNEY = "jeepney==0.9.0"
 NPM_FILES = ("package.json", "package-lock.json")
 
 
@@ -38,17 +41,17 @@ def once(target: Path, pins: list[Path], install: Callable[[], None]) -> None:
     stamp.write_text(wanted)
 
 
-def conda_programs() -> None:
+def conda_programs(pins: Path, target: Path) -> None:
     from rattler import VirtualPackage, install, solve
 
-    lines = (PINS / "conda.txt").read_text().splitlines()
+    lines = pins.read_text().splitlines()
     specs = [line for line in lines if line and not line.startswith("#")]
     if sys.platform != "linux":
         specs = [spec for spec in specs if not spec.startswith("bubblewrap")]
 
     async def fetch() -> None:
         records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
-        await install(records, CONDA, cache_dir=TOOLS / "conda-cache", show_progress=False)
+        await install(records, target, cache_dir=TOOLS / "conda-cache", show_progress=False)
 
     asyncio.run(fetch())
 
@@ -70,10 +73,35 @@ def python_agent(name: str) -> None:
     run(TOOLS / name / "bin/pip", "install", "--quiet", "--no-deps", "-r", PINS / f"{name}.txt")
 
 
+def is_root_on_debian() -> bool:
+    return os.geteuid() == 0 and bool(shutil.which("apt-get")) and "ID=debian" in Path("/etc/os-release").read_text()
+
+
+def desktop() -> None:
+    """A session bus, a library to listen on it with, and notify-send: the system's, or Debian's, only unpacked."""
+    conda_programs(PINS / "desktop.txt", DESKTOP)
+    run(sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", DESKTOP / "python", JEEPNEY)
+    client = DESKTOP / "client/notify-send"
+    client.parent.mkdir()
+    if found := shutil.which("notify-send"):
+        client.symlink_to(found)
+    elif is_root_on_debian():
+        unpacked = DESKTOP / "debian"
+        unpacked.mkdir()
+        # The libraries that these need in turn came with Chromium.
+        run("apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", "libnotify-bin", "libnotify4", cwd=unpacked)
+        for package in sorted(unpacked.glob("*.deb")):
+            run("dpkg-deb", "--extract", package, unpacked)
+        libraries = shlex.quote(str(next(unpacked.rglob("libnotify.so.*")).parent))
+        program = shlex.quote(str(unpacked / "usr/bin/notify-send"))
+        client.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH={libraries} exec {program} "$@"\n')
+        client.chmod(0o755)
+
+
 def chromium() -> None:
     """Root gets Debian's build with its libraries and a font; anyone else, the one that Playwright pins."""
     folder = TOOLS / "chromium"
-    if os.geteuid() == 0 and shutil.which("apt-get") and "ID=debian" in Path("/etc/os-release").read_text():
+    if is_root_on_debian():
         run("apt-get", "update", "-qq")
         run("apt-get", "install", "-y", "-qq", "chromium", "fonts-dejavu-core", DEBIAN_FRONTEND="noninteractive")
         (folder / "chromium").symlink_to("/usr/bin/chromium")
@@ -84,7 +112,7 @@ def chromium() -> None:
 
 
 def main() -> None:
-    once(CONDA, [PINS / "conda.txt"], conda_programs)
+    once(CONDA, [PINS / "conda.txt"], partial(conda_programs, PINS / "conda.txt", CONDA))
     once(ROOT / "node_modules", [ROOT / name for name in NPM_FILES], partial(npm_install, ROOT))
     once(TOOLS / "agents", [PINS / "agents" / name for name in NPM_FILES], npm_agents)
     for name in ("vibe", "deepseek"):
@@ -94,6 +122,8 @@ def main() -> None:
     except subprocess.CalledProcessError:
         # The browser tests then skip with this reason, or fail under CI=true.
         print("Chromium could not be installed; the browser tests cannot run.", file=sys.stderr)
+    if sys.platform == "linux":
+        once(DESKTOP, [PINS / "desktop.txt"], desktop)
 
 
 if __name__ == "__main__":

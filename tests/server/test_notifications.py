@@ -92,5 +92,5 @@ def test_the_demo_tells_its_page_and_no_command(inbox):
     quick = "import time; real = time.monotonic; time.monotonic = lambda: real() * 8"
     run = "import runpy; runpy.run_module('garrison', run_name='__main__')"
     with Server(command=[sys.executable, "-c", f"{quick}; {run}", "--demo", "--no-open"]) as demo:
-        eventually(lambda: len(demo.state()["notifications"]) > 1, 30)
+        eventually(lambda: len({n["at"] for n in demo.state()["notifications"]}) > 1, 30)
     assert inbox() == []

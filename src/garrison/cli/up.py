@@ -18,13 +18,22 @@ if TYPE_CHECKING:
 @click.option("--no-open", is_flag=True, help="Only print the link.")
 @click.option("--demo", is_flag=True, help="Play a made-up story. None of your data is read, and nothing is written.")
 def up(port: int | None, no_open: bool, demo: bool = False) -> None:
-    """Serve the live page on this machine, and open it."""
+    """Serve the live page on this machine, and open it.
+
+    If the service runs (`garrison service`) and no port is named, its page is opened instead.
+    """
     if demo:
         from garrison.monitor.demo.player import Demo
         from garrison.server.access import fresh_token
 
         # Not the usual port, where a bookmark or an open page expects the real agents.
         _serve(Demo(), port or 0, fresh_token(), None, "This is a demo: nothing in it is real.", no_open=no_open)
+    elif port is None and (link := _service_link()):
+        click.echo(link)
+        if sys.stderr.isatty():
+            click.echo("Garrison's service is already watching, at this address.", err=True)
+        if not no_open:
+            _open_browser(link)
     else:
         from garrison.monitor.live import Monitor
         from garrison.monitor.settings import user_settings
@@ -33,6 +42,12 @@ def up(port: int | None, no_open: bool, demo: bool = False) -> None:
         with Monitor(settings) as monitor:
             port = settings.port if port is None else port
             _serve(monitor, port, None, settings, "Garrison is watching.", no_open=no_open)
+
+
+def _service_link() -> str | None:
+    from garrison.monitor.service.finding import proven_link, service_port
+
+    return proven_link(port) if (port := service_port()) else None
 
 
 def _serve(
@@ -45,7 +60,7 @@ def _serve(
         if sys.stderr.isatty():
             click.echo(f"{greeting} Press Ctrl-C to stop.", err=True)
         if not no_open:
-            _open_browser(link)
+            threading.Thread(target=_open_browser, args=(link,), daemon=True).start()
 
     with listen(port) as listener, suppress(KeyboardInterrupt):
         if port not in (0, listener.getsockname()[1]):
@@ -58,4 +73,4 @@ def _open_browser(link: str) -> None:
 
     # With no display, Python would start a text browser over this terminal.
     if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
-        threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
+        webbrowser.open(link)

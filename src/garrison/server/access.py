@@ -9,10 +9,10 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from garrison.base.paths import private_file, state_dir
+from garrison.base.paths import private_file
+from garrison.monitor.service.finding import HELLO, kept_token, proof, token_file
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
-_TOKEN_LENGTH = 43
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -32,12 +32,11 @@ def fresh_token() -> str:
 
 def stored_token() -> str:
     """The same across restarts, so that an open page reconnects; a fresh one if it cannot be kept."""
+    if kept := kept_token():
+        return kept
     token = fresh_token()
-    with suppress(OSError, UnicodeError):
-        path = private_file(state_dir() / "token")
-        if re.fullmatch(rf"[\w-]{{{_TOKEN_LENGTH}}}", kept := path.read_text("ascii").strip()):
-            return kept
-        path.write_text(token, "ascii")
+    with suppress(OSError):
+        private_file(token_file()).write_text(token, "ascii")
     return token
 
 
@@ -72,6 +71,21 @@ class Gate:
                 401, "Send the token from the link that `garrison` printed, as 'Authorization: Bearer TOKEN'."
             )
         return None
+
+
+def with_hello(app: ASGIApp, token: str) -> ASGIApp:
+    """Let a command check that this is its user's service, with neither side giving the token away."""
+
+    async def hello(scope: Scope, receive: Receive, send: Send) -> None:
+        answer = proof(token, scope["server"][1], scope["query_string"])
+        await Response(answer, media_type="text/plain")(scope, receive, send)
+
+    gated = Gate(hello, token)
+
+    async def either(scope: Scope, receive: Receive, send: Send) -> None:
+        await (gated if scope.get("path") == HELLO else app)(scope, receive, send)
+
+    return either
 
 
 def _with_headers(send: Send) -> Callable[[Message], Awaitable[None]]:

@@ -12,29 +12,31 @@ from garrison.base.config import Settings
 from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
 from garrison.monitor.notify.notifier import Notifying
+from garrison.monitor.service.finding import HOST, link
 from garrison.monitor.source import Source
-from garrison.server.access import stored_token
+from garrison.server.access import stored_token, with_hello
 from garrison.server.app import create_app
 from garrison.server.feed import Feed
 
-HOST = "127.0.0.1"
 _NEARBY_PORTS = 10
 _EXIT_CHECK_S = 0.5
 
 
-def listen(port: int) -> socket.socket:
+def listen(port: int, *, exactly: bool = False) -> socket.socket:
     """On `port`; if that is taken, on one just above it, which stays the same from day to day; else on any."""
-    for candidate in (*range(port, min(port + _NEARBY_PORTS, 65_536)), 0):
+    for candidate in (port,) if exactly else (*range(port, min(port + _NEARBY_PORTS, 65_536)), 0):
         try:
             listener = socket.create_server((HOST, candidate))
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
-                raise UserError(
-                    f"Cannot listen on {HOST}:{candidate}: {error.strerror}.", hint="Try --port 0."
-                ) from error
+                hint = "Choose another with --port." if exactly else "Try --port 0."
+                raise UserError(f"Cannot listen on {HOST}:{candidate}: {error.strerror}.", hint=hint) from error
         else:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
+    if exactly:
+        hint = "Stop what listens there (a `garrison` in a terminal?), or choose another with --port."
+        raise UserError(f"Port {port} is taken.", hint=hint)
     raise UserError(f"No port is free on {HOST}.", hint="Stop another server, then try again.")
 
 
@@ -44,19 +46,22 @@ def serve(
     on_ready: Callable[[str], None],
     token: str | None = None,
     settings: Settings | None = None,
+    *,
+    is_service: bool = False,
 ) -> None:
     """`on_ready` gets the link, once a request to it would be answered with the first reading.
 
     With no `token`, the stored one is used. With no `settings`, notifications go to open pages and nowhere else.
     """
-    monitor = Notifying(source, settings)
+    monitor = Notifying(source, settings, is_service=is_service)
     token = token or stored_token()
+    page = link(listener.getsockname()[1], token)
     feed = Feed(lambda: msgspec.json.encode(monitor.world()))
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            on_ready(f"http://{HOST}:{listener.getsockname()[1]}/?token={token}")
+            on_ready(page)
 
         async def main_loop(self) -> None:
             # uvicorn's own loop wakes ten times a second, a fifth of all that an idle Garrison may spend.
@@ -71,8 +76,9 @@ def serve(
             await super().shutdown(sockets)
 
     async def run() -> None:
+        app = create_app(monitor, feed, token)
         config = uvicorn.Config(
-            create_app(monitor, feed, token),
+            with_hello(app, token) if is_service else app,
             # An access log would hold the token.
             access_log=False,
             log_level="error",

@@ -22,32 +22,31 @@ class Courier:
     def __init__(self, channels: Sequence[Channel], on_failure: Callable[[str, str], None]) -> None:
         self._on_failure = on_failure
         self._queues: dict[Channel, queue.Queue[Message]] = {channel: queue.Queue(_WAITING) for channel in channels}
-        self._lock_file: int | None = None
+        self._lock_files: dict[Channel, int] = {}
         self._closed = False
         for channel in channels:
             threading.Thread(target=self._carry, args=(channel,), name=channel.name, daemon=True).start()
-        self._is_on_duty()
+            # Now, so that the oldest server speaks: a newer one takes for old news what that one has yet to tell.
+            self._is_on_duty(channel)
 
     def send(self, message: Message, only: str | None = None) -> None:
-        if self._is_on_duty():
-            for channel, waiting in self._queues.items():
-                if only in (None, channel.name):
-                    with suppress(queue.Full):
-                        waiting.put_nowait(message)
+        for channel, waiting in self._queues.items():
+            if only in (None, channel.name) and not self._closed and self._is_on_duty(channel):
+                with suppress(queue.Full):
+                    waiting.put_nowait(message)
 
     def close(self) -> None:
         self._closed = True
         for channel in self._queues:
             channel.interrupt()
 
-    def _is_on_duty(self) -> bool:
-        """Of a user's servers, the one that holds the lock speaks. The lock dies with it, and another takes over."""
-        if self._closed or not self._queues:
-            return False
+    def _is_on_duty(self, channel: Channel) -> bool:
+        """Of a user's servers, the one that holds a channel's lock uses it. When it dies, another takes over."""
         try:
-            if self._lock_file is None:
-                self._lock_file = os.open(private_file(state_dir() / "notify.lock"), os.O_RDWR)
-            fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if channel not in self._lock_files:
+                path = private_file(state_dir() / f"notify-{channel.name}.lock")
+                self._lock_files[channel] = os.open(path, os.O_RDWR)
+            fcntl.flock(self._lock_files[channel], fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
         except OSError:

@@ -28,7 +28,15 @@ _LATEST_LOOK_S = 10.0
 class Notifying:
     """All else is the source's own. With no settings, only pages are told, and nothing of the user's is touched."""
 
-    def __init__(self, source: Source, settings: Settings | None, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self,
+        source: Source,
+        settings: Settings | None,
+        *,
+        is_service: bool = False,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._is_service = is_service
         self._source, self._settings, self._clock = source, settings or Settings(), clock
         self._failures: queue.SimpleQueue[tuple[str, str]] = queue.SimpleQueue()
         self._courier = Courier(channels(settings) if settings else (), lambda *failure: self._failures.put(failure))
@@ -51,7 +59,7 @@ class Notifying:
         return has_news or self._latest is not before
 
     def world(self) -> World:
-        return replace(self._source.world(), notifications=self._latest)
+        return replace(self._source.world(), notifications=self._latest, service=self._is_service)
 
     def close(self) -> None:
         self._courier.close()

@@ -34,6 +34,8 @@ class Known(NamedTuple):
     # None once there is nothing more to tell.
     due_at: datetime | None
     gone_at: datetime | None = None
+    # Whether it came back hard on the heels of one that the user knows of.
+    is_echo: bool = False
 
 
 class Memory(NamedTuple):
@@ -64,7 +66,7 @@ def decide(memory: Memory, world: World, settings: Settings) -> Decision:
             known[alert.id] = Known(alert, None)
         else:
             delay = timedelta(seconds=settings.notify_delays_s.get(alert.kind, settings.notify_delay_s))
-            known[alert.id] = Known(alert, _due_at(alert, before, delay, now))
+            known[alert.id] = _followed(alert, before, delay, now)
 
     sent_at = tuple(at for at in memory.sent_at if at <= now < at + BURST_WINDOW)
     ripe = [alert for alert in world.alerts if (at := known[alert.id].due_at) and at <= now]
@@ -81,19 +83,17 @@ def decide(memory: Memory, world: World, settings: Settings) -> Decision:
     return Decision(Memory(started_at, known, sent_at), due, next_at)
 
 
-def _due_at(alert: Alert, before: Known | None, delay: timedelta, now: datetime) -> datetime | None:
+def _followed(alert: Alert, before: Known | None, delay: timedelta, now: datetime) -> Known:
     if before is None:
-        return now + delay
-    if alert.since <= before.alert.since + _SAME_MOMENT and (before.gone_at is None or before.due_at is None):
-        return before.due_at
-    away = now - (before.gone_at or now)
+        return Known(alert, now + delay)
+    is_told, away = before.due_at is None, now - (before.gone_at or now)
+    if alert.since <= before.alert.since + _SAME_MOMENT and (is_told or before.gone_at is None):
+        return before._replace(alert=alert, gone_at=None)
     if alert.kind in _EVENTS:
-        # One that is still settling stays so, or the second flap would get through.
-        is_echo = away < SETTLE and (before.due_at is None or before.due_at - before.alert.since >= SETTLE)
-        return now + (max(delay, SETTLE) if is_echo else delay)
-    if before.gone_at is None or (before.due_at is None and away < CLEARED_AFTER):
-        return before.due_at
-    return now + delay
+        is_echo = away < SETTLE and (is_told or before.is_echo)
+        return Known(alert, now + (max(delay, SETTLE) if is_echo else delay), is_echo=is_echo)
+    is_same = before.gone_at is None or (is_told and away < CLEARED_AFTER)
+    return Known(alert, before.due_at if is_same else now + delay)
 
 
 def _is_covered(alert: Alert, memory: Memory, now: datetime) -> bool:

@@ -1,0 +1,1 @@
+"""Keep the monitor running from login, under the system's own service manager."""
