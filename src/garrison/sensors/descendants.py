@@ -6,6 +6,7 @@ sessions have changed, and measured less often the more there are to measure.
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from garrison.base.config import Settings
@@ -70,21 +71,25 @@ class DescendantSensor:
         self._scans.rest(now, SCAN_EVERY if self._lineage else min(SCAN_EVERY, _SECOND_READING_AFTER))
         sessions = [(s.id, s.ended, s.location, s.owner and s.owner.process) for s in state.sessions.values()]
         changed = self._tree.refresh() | self._recall() | (sessions != self._sessions)
-        self._sessions, before, began = sessions, self._lineage, time.thread_time()
-        measuring = self._measures.is_due(now)
+        self._sessions, before = sessions, self._lineage
         if before:
-            # Agents every time: one that was killed stays listed until its parent collects it.
-            changed |= self._tree.reread({n.pid for n in (_measured(before) if measuring else before.claims.sessions)})
-        spent_cpu_s = time.thread_time() - began
+            # An agent that was killed stays listed until its parent collects it.
+            changed |= self._tree.reread([agent.pid for agent in before.claims.sessions])
         changed |= self._suspects != self._orphans or self._judgements.is_due(now)
-        lineage = self._lineage = self._judge(state, now) if changed or before is None else before
-        if not (changed or measuring or (self._next_of_age_at and now > self._next_of_age_at)):
-            return ()
-        began, news = time.thread_time(), list(self._measure(lineage) if measuring else ())
-        spent_cpu_s += time.thread_time() - began
-        if measuring and before:
-            self._measures.rest(now, MEASURE_EVERY, spent_cpu_s)
-        return [*news, *self._show(lineage, now, measured=measuring)]
+        # An agent's helpers take a moment to follow it out, so a new suspect has until the next scan.
+        proven = self._suspects if before else None
+        lineage = self._judge(state, proven, now) if changed or before is None else before
+        news: list[o.Observation] = []
+        if measuring := self._measures.is_due(now):
+            began = time.thread_time()
+            if before and self._tree.reread([node.pid for node in _measured(lineage)]):
+                lineage = self._judge(state, proven, now)
+            news += self._measure(lineage)
+            if before:
+                self._measures.rest(now, MEASURE_EVERY, time.thread_time() - began)
+        if changed or measuring or (self._next_of_age_at and now > self._next_of_age_at):
+            news += self._show(lineage, now, measured=measuring)
+        return news
 
     def close(self) -> None:
         pass
@@ -102,7 +107,8 @@ class DescendantSensor:
         self._memory = self._stored._replace(descendants={**self._memory.descendants, **self._stored.descendants})
         return True
 
-    def _judge(self, state: State, now: datetime) -> Lineage:
+    def _judge(self, state: State, proven: set[int] | None, now: datetime) -> Lineage:
+        """Only those in `proven` are reported as orphans; with None, all."""
         self._judgements.rest(now, JUDGE_EVERY)
         lineage = Lineage(self._tree, state, self._memory)
         suspects = {node.pid for node, _ in lineage.descendants() if lineage.is_orphan(node)}
@@ -110,14 +116,11 @@ class DescendantSensor:
             # It may have ended since it was last read, or have become a terminal.
             lineage = Lineage(self._tree, state, self._memory)
             suspects = {node.pid for node, _ in lineage.descendants() if lineage.is_orphan(node)}
-        # An agent's helpers take a moment to follow it out, so a new suspect has until the next scan.
-        self._orphans, self._suspects = suspects & self._suspects if self._lineage else suspects, suspects
-        self._memory = lineage.remembered(now)
-        try:
+        self._orphans, self._suspects = suspects if proven is None else suspects & proven, suspects
+        self._lineage, self._memory = lineage, lineage.remembered(now)
+        with suppress(UserError):
             self._store.update(self._stored, self._memory, now)
-        except UserError:
-            return lineage
-        self._stored = self._memory
+            self._stored = self._memory
         return lineage
 
     def _measure(self, lineage: Lineage) -> Iterator[o.TreesMeasured]:

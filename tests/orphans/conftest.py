@@ -1,0 +1,41 @@
+import ctypes
+import sys
+from contextlib import ExitStack, suppress
+from datetime import timedelta
+
+import psutil
+import pytest
+
+from garrison.monitor.live import Monitor
+from garrison.monitor.settings import user_settings
+from garrison.sensors import descendants
+from tests.monitor.conftest import watch  # noqa: F401 - a fixture
+from tests.orphans.yard import Yard
+
+PR_SET_CHILD_SUBREAPER = 36
+
+
+@pytest.fixture
+def yard(home, repo, monkeypatch):
+    if sys.platform != "linux":
+        pytest.skip("only Linux lets a test adopt the processes that it double-forks")
+    for name in ("SCAN_EVERY", "MEASURE_EVERY", "PORTS_EVERY"):
+        monkeypatch.setattr(descendants, name, timedelta(0))
+    monkeypatch.setattr(descendants, "SHARE_OF_CORE", float("inf"))
+    prctl, me = ctypes.CDLL(None).prctl, psutil.Process()
+    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    before = set(me.children(recursive=True))
+    yield Yard(home, repo)
+    while started := set(me.children(recursive=True)) - before:
+        for process in started:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        psutil.wait_procs(started, timeout=0.1)
+    prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
+
+
+@pytest.fixture
+def cleanup():
+    """Each call is a new Garrison, as each command is."""
+    with ExitStack() as monitors:
+        yield lambda: monitors.enter_context(Monitor(user_settings(), with_load=False)).cleanup()
