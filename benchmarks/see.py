@@ -8,11 +8,13 @@ import argparse
 import json
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -21,13 +23,15 @@ from playwright.sync_api import sync_playwright
 from benchmarks.harness import report, use_home
 from benchmarks.history import write_history
 from tests.support.browser import launch
-from tests.support.running import COMMAND, Server
+from tests.support.running import COMMAND, Server, new_repository
 from tests.support.writers import Claude
 
 LIVE_SESSIONS = 6
 STATUS_RUNS = 21
 APPENDS = 30
 IDLE_S = 60
+PROCESSES = 500
+CHILDREN = 8
 
 
 def status_seconds(homes, scratch, *flags):
@@ -78,6 +82,29 @@ def idle_cost(server):
     return (sum(process.cpu_times()[:2]) - before) / (time.perf_counter() - began) * 100, resident / 1e6
 
 
+@contextmanager
+def busy_machine(scratch):
+    """Shells stand in for running agents, each with children and an MCP server; the other processes are nobody's."""
+    servers = {"mcpServers": {"docs": {"command": "sleep", "args": ["901"]}}}
+    script = "sleep 901 & " + "sleep 900 & " * (CHILDREN - 1) + "wait"
+    started = []
+    try:
+        for number in range(LIVE_SESSIONS):
+            folder = new_repository(scratch / f"project-{number}")
+            (folder / ".mcp.json").write_text(json.dumps(servers))
+            started.append(subprocess.Popen(["sh", "-c", script], start_new_session=True))
+            session = Claude(scratch, folder)
+            session.finish()
+            session.status(started[-1].pid, "idle")
+        others = PROCESSES - LIVE_SESSIONS * (CHILDREN + 1)
+        started += [subprocess.Popen(["sleep", "900"], start_new_session=True) for _ in range(others)]
+        yield
+    finally:
+        for process in started:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
 def measure(small, large, scratch):
     """Each figure with its target and unit."""
     for home in (small, large):
@@ -92,9 +119,8 @@ def measure(small, large, scratch):
     use_home(large, scratch)
     agent = Claude(scratch, "/home/dev/benchmark")
     agent.finish()
-    # This process stands in for its owner, so that checking on one is part of the cost.
-    agent.status(os.getpid(), "idle")
-    with Server() as server, sync_playwright() as playwright:
+    with busy_machine(scratch), Server() as server, sync_playwright() as playwright:
+        yield f"status, with {PROCESSES} processes", status_seconds([large], scratch)[0], None, "s"
         page = launch(playwright).new_page()
         page.goto(server.link)
         page.wait_for_selector(f'[data-session="{agent.id}"]')
@@ -102,8 +128,8 @@ def measure(small, large, scratch):
         yield "append to page, median", statistics.median(delays), 0.5, "s"
         yield f"append to page, worst of {APPENDS}", max(delays), 0.5, "s"
         cpu, memory = idle_cost(server)
-        yield "idle server with a page open, CPU", cpu, 1, "% of a core"
-        yield "idle server with a page open, memory", memory, 80, "MB"
+        yield f"idle server, {PROCESSES} processes, CPU", cpu, 1, "% of a core"
+        yield f"idle server, {PROCESSES} processes, memory", memory, 80, "MB"
 
 
 def main():

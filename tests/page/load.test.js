@@ -27,3 +27,17 @@ test("what is not known is never shown as nought", () => {
     "GPU | ?°C | unknown",
   ]);
 });
+
+test("a container's limits, a sleeping card and an estimate say what they are", () => {
+  const gpus = [
+    chip({ name: "RTX", asleep: true, vram: pool(null, null) }),
+    chip({ percent: 25, percent_estimated: true }),
+  ];
+  const cpu = chip({ cores: 8, limit_cores: 0.5, percent: 90 });
+  assert.deepEqual(lines({ cpu, ram: pool(GB, 2 * GB), ram_limited: true, ram_geometry: "2x16G", gpus }), [
+    "CPU | ?°C · 8 cores · limit 0.5 | 90%",
+    "RAM | 1.0/2.0G · container limit | 50%",
+    "GPU | RTX | asleep",
+    "GPU | ?°C | ~25%",
+  ]);
+});

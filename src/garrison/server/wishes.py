@@ -14,6 +14,7 @@ from garrison.monitor.source import Source
 from garrison.server.access import refusal
 from garrison.server.feed import Feed
 from garrison.world.background import MAX_PROCESSES
+from garrison.world.cleanup import UNIX_SOCKETS
 from garrison.world.renaming import UnfitNameError
 from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
 
@@ -39,7 +40,7 @@ class _Naming(_Body):
 
 class _Inspecting(_Body):
     pids: Annotated[list[Pid], msgspec.Meta(min_length=1, max_length=MAX_PROCESSES)]
-    allow_ports: tuple[Annotated[int, msgspec.Meta(ge=1, le=65_535)], ...] = ()
+    allow_ports: tuple[Annotated[int, msgspec.Meta(ge=UNIX_SOCKETS, le=65_535)], ...] = ()
 
 
 class _Stopping(_Body):

@@ -6,12 +6,16 @@ import { counted, dotted } from "./words.js";
 /** @typedef {{used_bytes: number | null, total_bytes: number | null, history: History}} Pool */
 /** @typedef {{name: string | null, percent: number | null, temperature_c: number | null, history: History}} Chip */
 
+/** @typedef {{asleep: boolean, resting: boolean, percent_estimated: boolean}} Caveats */
+/** @typedef {Chip & Caveats & {vram: Pool | null, gtt: Pool | null}} Gpu */
+
 /**
  * @typedef {object} Load
- * @property {Chip & {cores: number | null}} cpu
+ * @property {Chip & {cores: number | null, limit_cores: number | null}} cpu
  * @property {Pool} ram
  * @property {string | null} ram_geometry
- * @property {(Chip & {vram: Pool | null, gtt: Pool | null})[]} gpus
+ * @property {boolean} ram_limited
+ * @property {Gpu[]} gpus
  */
 /** @typedef {{label: string, detail: string, title: string | null, value: string, history: History}} LoadRow */
 
@@ -22,15 +26,27 @@ const UNKNOWN = "unknown";
  * @param {Load} load
  * @returns {LoadRow[]}
  */
-export function loadRows({ cpu, ram, ram_geometry, gpus }) {
+export function loadRows({ cpu, ram, ram_geometry, ram_limited, gpus }) {
+  const cores = dotted(
+    cpu.cores !== null && counted(cpu.cores, "core"),
+    cpu.limit_cores ? `limit ${cpu.limit_cores}` : null,
+  );
   return [
-    chipRow("CPU", cpu, cpu.cores === null ? null : counted(cpu.cores, "core")),
-    poolRow("RAM", ram, ram_geometry),
-    ...gpus.flatMap((gpu) => [
-      chipRow("GPU", gpu, gpu.name),
-      ...(gpu.vram ? [poolRow("VRAM", gpu.vram, null)] : []),
-      ...(gpu.gtt ? [poolRow("GTT", gpu.gtt, null)] : []),
-    ]),
+    chipRow("CPU", cpu, cores),
+    poolRow("RAM", ram, ram_limited ? "container limit" : ram_geometry),
+    ...gpus.flatMap(gpuRows),
+  ];
+}
+
+/** @param {Gpu} gpu */
+function gpuRows(gpu) {
+  const row = chipRow("GPU", gpu, gpu.name);
+  // Asking it for figures would wake it.
+  if (gpu.asleep || gpu.resting) return [{ ...row, detail: gpu.name ?? "", value: gpu.asleep ? "asleep" : "resting" }];
+  return [
+    gpu.percent_estimated && gpu.percent !== null ? { ...row, value: `~${row.value}` } : row,
+    ...(gpu.vram ? [poolRow("VRAM", gpu.vram, null)] : []),
+    ...(gpu.gtt ? [poolRow("GTT", gpu.gtt, null)] : []),
   ];
 }
 

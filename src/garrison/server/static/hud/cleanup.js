@@ -1,5 +1,6 @@
 // Stopping orphans, in two steps: an inspection that stops nothing, and then a stop of just what it listed.
 
+import { allowance } from "../core/cleanup.js";
 import { bytes, dotted } from "../core/words.js";
 import { inspectOrphans, stopOrphans } from "../link/api.js";
 import { h, patch } from "./dom.js";
@@ -51,7 +52,11 @@ export function mountCleanup(dialog, token, now) {
   /** @param {Inspection} inspection */
   function review({ processes, refusals, token: ticket, expires_at }) {
     const members = processes.flatMap((process) => [process, ...process.children]);
-    const list = h("ul.members", {}, ...processes.map((process) => member(process, "", process.children)));
+    const list = h(
+      "ul.members",
+      {},
+      ...processes.map((process) => member(process, "", process.children, process.spared)),
+    );
     if (!ticket) {
       const others = pids.filter((pid) => !refusals.some((refusal) => refusal.pid === pid));
       const canNarrow = others.length > 0 && others.length < pids.length;
@@ -94,9 +99,10 @@ export function mountCleanup(dialog, token, now) {
       ports = [...new Set([...ports, ...needed])];
       inspect();
     };
-    const label = `Allow ${needed.length === 1 ? "port" : "ports"} ${needed.join(", ")}`;
     const isOffered = canAllow && needed.length > 0;
-    const next = isOffered ? h("button.plate", { onclick: allow }, label) : h("p.dim", {}, ...withCode(advice));
+    const next = isOffered
+      ? h("button.plate", { onclick: allow }, allowance(needed))
+      : h("p.dim", {}, ...withCode(advice));
     return h("div.refusal", {}, h("p", {}, ...withCode(reason)), next);
   }
 
@@ -130,15 +136,20 @@ export function mountCleanup(dialog, token, now) {
  * @param {Member} process
  * @param {string} fate
  * @param {Member[]} children
+ * @param {Member[]} spared
  * @returns {Child}
  */
-function member({ pid, program, ports, memory_bytes: memory }, fate, children = []) {
-  const listening = ports.length > 0 && `listens on ${ports.join(", ")}`;
+function member({ pid, program, ports, sockets, memory_bytes: memory }, fate, children = [], spared = []) {
+  const listening = ports.length + sockets.length > 0 && `listens on ${[...ports, ...sockets].join(", ")}`;
+  const below = [
+    ...children.map((child) => member(child, "")),
+    ...spared.map((each) => member(each, "shared, and left running")),
+  ];
   return h(
     "li",
     { key: String(pid) },
     h("strong", {}, program),
     h("span.dim", {}, ` ${dotted(`pid ${pid}`, memory !== null && bytes(memory), listening, fate)}`),
-    children.length > 0 && h("ul", {}, ...children.map((child) => member(child, ""))),
+    below.length > 0 && h("ul", {}, ...below),
   );
 }
