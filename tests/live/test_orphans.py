@@ -1,0 +1,75 @@
+"""What the real CLIs leave behind."""
+
+import json
+import os
+import signal
+
+import psutil
+import pytest
+
+from garrison.vendors.script import Run
+from tests.orphans.yard import running
+from tests.support.running import eventually, garrison
+
+pytestmark = pytest.mark.live
+
+# What lets each run a command without asking, and outside a sandbox that would end with it.
+UNATTENDED = {
+    "claude": ["--allowedTools=Bash"],
+    "codex": ["--sandbox", "danger-full-access"],
+    "gemini": ["--allowed-tools", "run_shell_command"],
+    "vibe": ["--agent", "auto-approve"],
+    "opencode": [],
+}
+
+
+def orphans(*arguments, code=0):
+    result = garrison("orphans", *arguments, "--json")
+    assert result.returncode == code, result.stdout + result.stderr
+    return json.loads(result.stdout)
+
+
+def sleeper(seconds):
+    def find():
+        found = (p for p in psutil.Process().children(recursive=True) if running(p.pid))
+        return next((p.pid for p in found if p.as_dict(["cmdline"])["cmdline"] == ["sleep", str(seconds)]), None)
+
+    return eventually(find, 40)
+
+
+def test_claude_is_killed_during_a_command_and_what_it_left_is_cleaned_up(stage, repo):
+    command = "setsid -f sleep 701; python3 -m http.server 8123 --bind 127.0.0.1 & sleep 702"
+    terminal = stage.terminal("claude", stage.prompt(Run(command)))
+    stage.await_screen(terminal, "Do you want to proceed?")
+    stage.press(terminal, "Enter")
+    detached, attached, session = sleeper(701), sleeper(702), stage.session(activity="working", tool="shell")
+    eventually(lambda: stage.session(id=session["id"])["cpu_percent"] is not None, 30)
+    assert stage.session(id=session["id"])["memory_bytes"] > 50_000_000
+    refusals = orphans("inspect", detached, attached, code=1)["refusals"]
+    assert [f"the live session {session['name']}" in refusal["reason"] for refusal in refusals] == [True, True]
+    assert orphans()["orphans"] == []
+
+    os.kill(session["pid"], signal.SIGKILL)
+    stage.alert("OrphanProcess", sessions=[session["id"]], worktree=str(repo))
+    left = {orphan["pid"]: orphan for orphan in orphans()["orphans"]}
+    assert {detached, attached} < left.keys()
+    assert {orphan["session"] for orphan in left.values()} == {session["id"]}
+    assert [refusal["ports"] for refusal in orphans("inspect", "--all", code=1)["refusals"]] == [[8123]]
+
+    report = orphans("stop", orphans("inspect", "--all", "--allow-port", 8123)["token"])
+    assert {member["pid"] for member in report["stopped"]} == left.keys()
+    assert not any(map(running, left))
+    eventually(lambda: stage.alert_kinds() == [])
+
+
+@pytest.mark.parametrize("vendor", UNATTENDED)
+def test_what_each_cli_left_is_found_by_its_variables_alone(stage, repo, vendor):
+    stage.server.stop()
+    stage.environment(vendor)["OPENCODE_PERMISSION"] = '{"bash": "allow"}'
+    (repo / "leave.sh").write_text("setsid -f sleep 703 </dev/null >/dev/null 2>&1\nsleep 0.2\n")
+    agent = stage.headless(vendor, stage.prompt(Run("sh leave.sh")), *UNATTENDED[vendor])
+    pid = sleeper(703)
+    assert agent.wait(120) == 0
+    orphan = next(orphan for orphan in orphans()["orphans"] if orphan["pid"] == pid)
+    assert (orphan["vendor"], orphan["worktree"]) == (vendor, str(repo))
+    assert orphan["session_name"] or vendor not in ("claude", "codex")
