@@ -40,15 +40,23 @@ class Stage:
     def prompt(self, *steps, **options):
         return f"{PRIVATE} {self.model.script(*steps, **options)}"
 
-    def headless(self, vendor, prompt):
-        command = [require(PROGRAMS[vendor]), *dialect(vendor).headless(prompt)]
+    def headless(self, vendor, prompt, *flags):
+        command = [require(PROGRAMS[vendor]), *dialect(vendor).headless(prompt), *flags]
         with self._log.open("ab") as log:
             streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-            return subprocess.Popen(command, cwd=self.project, env=self._environment(vendor), **streams)
+            return subprocess.Popen(command, cwd=self.project, env=self.environment(vendor), **streams)
+
+    def command(self, vendor, *arguments, cwd=None):
+        """One of the CLI's own subcommands, run to its end."""
+        options = {"cwd": cwd or self.project, "env": self.environment(vendor), "stdin": subprocess.DEVNULL}
+        command = [require(PROGRAMS[vendor]), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
 
     def terminal(self, vendor, prompt, *flags):
         name = f"terminal{next(self._numbers)}"
-        variables = [f"{key}={value}" for key, value in self._environment(vendor).items()]
+        variables = [f"{key}={value}" for key, value in self.environment(vendor).items()]
         command = ["env", *variables, require(PROGRAMS[vendor]), *flags, *dialect(vendor).interactive(prompt)]
         self._tmux("new-session", "-d", "-s", name, "-x", "120", "-y", "40", "-c", self.project, *command)
         self._terminals.append(name)
@@ -83,6 +91,9 @@ class Stage:
     def alert(self, kind, **fields):
         return self._first("alerts", {"kind": kind, **fields})
 
+    def connector(self, name, **fields):
+        return self._first("connectors", {"name": name, **fields})
+
     def alert_kinds(self):
         return [alert["kind"] for alert in self.world()["alerts"]]
 
@@ -96,7 +107,8 @@ class Stage:
         screens = (self.screen(terminal).strip() for terminal in self._terminals)
         return "\n".join([json.dumps(self.server.state()), *screens, self._log.read_text(errors="replace")[-3000:]])
 
-    def _environment(self, vendor):
+    def environment(self, vendor):
+        """The first call writes the CLI's settings."""
         if vendor not in self._environments:
             self._environments[vendor] = prepare_home(
                 vendor, self.model, home=self.home, project=self.project, path=PATH

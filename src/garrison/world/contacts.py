@@ -34,10 +34,11 @@ class Verdict(NamedTuple):
 
 
 def remember(heard: tuple[ConnectorHeard, ...], fact: ConnectorHeard) -> tuple[ConnectorHeard, ...]:
-    """Oldest first. Of each server, only as many as a verdict needs."""
+    """Oldest first. Of each server only what a verdict needs: the latest few, and the last that went well."""
     same = [earlier for earlier in heard if earlier.server == fact.server]
     others = [earlier for earlier in heard if earlier.server != fact.server]
-    return (*others, *same[1 - IN_A_ROW :], fact)[-MAX_HEARD:]
+    good = [earlier for earlier in same[: 1 - IN_A_ROW] if earlier.contact in _GOOD]
+    return (*others, *good[-1:], *same[1 - IN_A_ROW :], fact)[-MAX_HEARD:]
 
 
 def was_reached(heard: Iterable[ConnectorHeard]) -> bool:

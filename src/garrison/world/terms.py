@@ -93,10 +93,11 @@ class Evidence(StrEnum):
 class Contact(StrEnum):
     """What came of a session's attempt to connect to an MCP server, or to call it."""
 
-    CONNECTING = "connecting"
     CONNECTED = "connected"
     NOT_CONNECTED = "not_connected"
     NEEDS_SIGN_IN = "needs_sign_in"
+    # The vendor no longer lists either of those two troubles, and says no more.
+    CLEARED = "cleared"
     ANSWERED = "answered"
     # An error or a timeout, which may be the call's own fault.
     ERRED = "erred"

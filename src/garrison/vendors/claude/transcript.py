@@ -170,8 +170,7 @@ class ClaudeReader(LineReader):
 
     def _connections(self, at: datetime, delta: _Attached) -> None:
         """The tools are those that are new, but the lists of servers are whole."""
-        contacts = dict.fromkeys(delta.pending_mcp_servers, Contact.CONNECTING)
-        contacts |= {server: Contact.CONNECTED for server in map(server_of, delta.added_names) if server}
+        contacts = {server: Contact.CONNECTED for server in map(server_of, delta.added_names) if server}
         troubled = {
             server if isinstance(server, str) else server.name: contact
             for servers, contact in (
@@ -181,8 +180,10 @@ class ClaudeReader(LineReader):
             for server in servers
         }
         if delta.failed_mcp_servers is not None:
-            contacts = dict.fromkeys(sorted(self._troubled), Contact.CONNECTING) | contacts
-            self._troubled = set(troubled)
+            # Another try is not yet a recovery.
+            retried = self._troubled.intersection(delta.pending_mcp_servers)
+            contacts = dict.fromkeys(sorted(self._troubled - retried), Contact.CLEARED) | contacts
+            self._troubled = retried.union(troubled)
         for server, contact in (contacts | troubled).items():
             self.observer.hear(at, server, contact)
 
