@@ -43,18 +43,19 @@ def jump(writer):
 
 
 def test_it_finds_the_server_window_and_pane_whatever_the_vendor_recorded(home, tmux, outer):
-    start, other = tmux.open(), tmux.open(name="a;b #(touch made) $x")
+    start, other = tmux.open(), tmux.open(name="a;b ##(touch made) $x")
     pane = tmux.add("split-window", tmux.add("new-window", other))
-    terminal = tmux.attach(start, outer)
+    tmux.attach(start, outer)
     writer = session_of(home, tmux.pid(pane), tmux=f"0:@0.{start}")
     subagent = writer.subagent()
     subagent.prompt()
 
     said = jump(subagent)
     assert said["focused"]
+    assert "a;b #(touch made)" in said["message"]
     assert ":1.1. Turn to the terminal that shows tmux." in said["message"]
     assert tmux.shown() == [pane]
-    assert outer.ask(terminal, "pane_active") == "1"
+    assert not (home / "made").exists()
 
 
 def test_from_a_pane_it_moves_the_client_that_shows_that_pane(home, tmux, outer):
@@ -74,6 +75,15 @@ def test_a_client_that_is_in_the_session_already_is_used_and_no_other_is_moved(h
     tmux.attach(far, outer)
     assert jump(session_of(home, tmux.pid(pane)))["focused"]
     assert tmux.shown() == [pane, far]
+
+
+def test_in_grouped_sessions_only_the_clients_own_changes_window(home, tmux, outer):
+    start = tmux.open(name="first")
+    pane = tmux.add("new-window", start)
+    tmux("new-session", "-d", "-s", "second", "-t", "first")
+    tmux.attach("second", outer)
+    assert jump(session_of(home, tmux.pid(pane)))["focused"]
+    assert (tmux.shown(), tmux.ask("first:", "pane_id")) == ([pane], start)
 
 
 def test_with_no_client_it_gives_a_command_that_works(home, outer, monkeypatch):

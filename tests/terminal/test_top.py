@@ -142,6 +142,25 @@ def test_it_leaves_the_terminal_as_it_was(tmux, how):
     assert (tmux.ask(pane, "alternate_on"), tmux.ask(pane, "cursor_flag")) == ("0", "1")
 
 
+def test_it_is_whole_again_after_ctrl_z(tmux):
+    pane = tmux.open("bash", "--norc", "--noprofile")
+    tmux.press(pane, shlex.join([*COMMAND, "top"]), "Enter")
+    tmux.wait_for(pane, "Looked in", "q quit")
+    tmux.press(pane, "C-z")
+    assert "q quit" not in tmux.wait_for(pane, "Stopped")
+    tmux.press(pane, "fg", "Enter")
+    tmux.wait_for(pane, "Looked in", "q quit")
+
+
+def test_a_bug_is_logged_and_not_dumped_on_the_screen(tmux, config):
+    broken = "import garrison.terminal.top.cursor as c, garrison.__main__ as m; c.Cursor.leap = None; m.main()"
+    pane = tmux.open("sh", "-c", '"$@"; sleep 600', "sh", sys.executable, "-c", broken, "top")
+    tmux.wait_for(pane, "q quit")
+    tmux.press(pane, "Tab")
+    assert tmux.wait_for(pane, "This is a bug in Garrison (TypeError)").startswith("garrison: ")
+    assert "action_leap" in config.with_name("garrison.log").read_text()
+
+
 def test_a_mistake_in_the_settings_is_left_on_the_screen(tmux, config):
     config.write_text("not toml")
     pane = in_a_shell(tmux, "top")

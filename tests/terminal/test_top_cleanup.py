@@ -1,5 +1,6 @@
 """Real orphans, cleaned up from `garrison top` in a real tmux."""
 
+import re
 import sys
 
 import psutil
@@ -86,6 +87,17 @@ def test_one_is_kept_and_the_rest_are_stopped_together(tmux, leave):
     tmux.press(pane, "y")
     tmux.wait_for(pane, "2 stopped")
     assert [process for process in processes if process.poll() is None] == [kept]
+
+
+def test_a_long_inspection_scrolls_and_keeps_its_question_in_sight(tmux, leave):
+    last = [leave() for _ in range(25)][-1]
+    pane = tmux.open(*COMMAND, "top")
+    tmux.wait_for(pane, "25 need you")
+    tmux.press(pane, "a")
+    row = re.compile(rf"│ sleep +{last.pid} ")
+    assert not row.search(tmux.wait_for(pane, "Stop these 25 processes?", "↑↓ more"))
+    tmux.press(pane, "NPage", "NPage")
+    eventually(lambda: row.search(tmux.screen(pane)))
 
 
 def test_an_expired_inspection_stops_nothing(tmux, leave):

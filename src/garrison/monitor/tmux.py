@@ -77,17 +77,14 @@ class Pane:
         return shlex.join(["tmux", *(() if is_default else ("-S", self.server.socket)), "attach", "-t", self.id])
 
     def is_elsewhere(self) -> bool:
-        """Whether we run in no pane of its server, so that the user has another window to turn to."""
-        return self._own_pane() is None
-
-    def _own_pane(self) -> str | None:
-        is_inside = os.environ.get("TMUX", "").split(",")[-2:-1] == [str(self.server.pid)]
-        return os.environ.get("TMUX_PANE") if is_inside else None
+        """Whether we run outside its server, so that the user has another window to turn to."""
+        return os.environ.get("TMUX", "").split(",")[-2:-1] != [str(self.server.pid)]
 
     def _client(self) -> _Client | None:
         """The one that shows us; else one that need not leave its session; else the one last typed into."""
         listed = _CLIENT.findall(self.server.ask("list-clients", "-F", _CLIENT_FORMAT))
-        clients, own = [_Client(int(at), *rest) for at, *rest in listed], self._own_pane()
+        clients = [_Client(int(at), *rest) for at, *rest in listed]
+        own = None if self.is_elsewhere() else os.environ.get("TMUX_PANE")
         return max(clients, key=lambda c: (c.pane == own, c.session in self.sessions, c.active_at), default=None)
 
 

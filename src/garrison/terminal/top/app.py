@@ -156,6 +156,7 @@ class Top(App[None]):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "quit", priority=True),
+        Binding("ctrl+l", "repaint", priority=True),
         Binding("ctrl+z", "suspend_process", priority=True),
     ]
 
@@ -171,6 +172,10 @@ class Top(App[None]):
     def on_mount(self) -> None:
         # Or `kill` would leave the terminal raw.
         asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        self.app_resume_signal.subscribe(self, lambda _: self.action_repaint())
+
+    def action_repaint(self) -> None:
+        self.screen.refresh()
 
     def show(self) -> None:
         with polling(self._source, lambda: self._fleet.is_running and self._fleet.post_message(News())):

@@ -17,7 +17,7 @@ from textual.widgets import Input, Label, Static
 from garrison.base.errors import UserError
 from garrison.monitor.source import Source
 from garrison.terminal.load import size
-from garrison.terminal.marks import plain
+from garrison.terminal.marks import place, plain
 from garrison.terminal.top.dialog import Dialog
 from garrison.world.cleanup import UNIX_SOCKETS, Inspection, Member, Refusal, StopReport
 from garrison.world.model import BackgroundProcess
@@ -111,7 +111,8 @@ class CleanupDialog(Dialog):
         self._inspection = inspection
         if inspection.expires_at:
             self._expires = time.monotonic() + (inspection.expires_at - self._source.world().now).total_seconds()
-        parts = [_processes(inspection)] if inspection.processes else []
+        unowned = Text("No running session owns what is listed here.", "dim")
+        parts = [unowned, _processes(inspection)] if inspection.processes else []
         # First, so that a long list cannot push them out of sight.
         self.put("body", Group(*_refusals(inspection.refusals), *parts))
         self._show_field(bool(self._wanted_ports()))
@@ -163,10 +164,11 @@ class CleanupDialog(Dialog):
 
 def _processes(inspection: Inspection) -> RenderableType:
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for title in ("Process", "Pid", "Mem", "Listening on"):
+    for title in ("Process", "Pid", "Mem", "Listening on", "Left by"):
         table.add_column(title, justify="right" if title in ("Pid", "Mem") else "left", overflow="fold")
     for process in inspection.processes:
-        table.add_row(plain(process.program, "bold"), *_facts(process))
+        origin = [plain(process.vendor or "unknown"), *([place(process.worktree)] if process.worktree else [])]
+        table.add_row(plain(process.program, "bold"), *_facts(process), Text(" in ").join(origin))
         for child in process.children:
             table.add_row(plain(f"  {child.program}"), *_facts(child))
         for daemon in process.spared:
@@ -192,6 +194,8 @@ def _refusals(refusals: Sequence[Refusal]) -> Iterator[Text]:
 def _outcomes(report: StopReport) -> Iterator[Text]:
     for member in report.survivors:
         yield plain(f"! {member.program} (pid {member.pid}) is still running", "bold red")
+    if report.survivors:
+        yield Text("A process that began after the inspection gets no signal. Inspect it anew.", "dim")
     for gone in report.stopped:
         yield plain(f"- {gone.program} (pid {gone.pid}) is gone" + (f", after {gone.signal}" if gone.signal else ""))
 

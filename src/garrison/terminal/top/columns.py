@@ -1,6 +1,6 @@
 """Line up cells in columns, giving up the least useful columns first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
@@ -20,8 +20,8 @@ class Column:
     spare: int = 0
 
 
-def line_up(columns: Sequence[Column], rows: Sequence[Sequence[Text]], width: int) -> list[Text]:
-    """The titles, then each row."""
+def line_up(columns: Sequence[Column], rows: Sequence[Sequence[Text]], width: int) -> Callable[[Sequence[Text]], Text]:
+    """What makes a line of a row's cells. Of many rows, only those in sight need one."""
     widths = {index: column.least for index, column in enumerate(columns)}
     gap = 2 if width >= 70 else 1
 
@@ -33,10 +33,7 @@ def line_up(columns: Sequence[Column], rows: Sequence[Sequence[Text]], width: in
     for index, least in widths.items():
         wanted = min(columns[index].most, max((row[index].cell_len for row in rows), default=0))
         widths[index] += max(0, min(wanted - least, room()))
-    return [
-        Text(" " * gap).join(fit(row[index], cells, right=columns[index].right) for index, cells in widths.items())
-        for row in ([Text(column.title) for column in columns], *rows)
-    ]
+    return lambda row: Text(" " * gap).join(fit(row[i], cells, right=columns[i].right) for i, cells in widths.items())
 
 
 def fit(text: Text, width: int, *, right: bool = False) -> Text:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -43,6 +43,7 @@ class Dialog(ModalScreen[str | None]):
     def __init__(self, title: str) -> None:
         super().__init__(classes="" if is_unicode() else "ascii")
         self._title = title
+        self._keys: Sequence[tuple[str, str]] = ()
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
@@ -55,23 +56,26 @@ class Dialog(ModalScreen[str | None]):
     def below_the_body(self) -> ComposeResult:
         yield from ()
 
+    def on_mount(self) -> None:
+        self.watch(self.query_one("#scroll"), "show_vertical_scrollbar", self._put_keys, init=False)
+
     def on_resize(self) -> None:
         self.query_one("#scroll").styles.max_height = max(1, self.size.height - self._LINES_ROUND_THE_BODY)
 
     def put(self, part: str, content: RenderableType) -> None:
-        self.query_one(f"#{part}", Static).update(showable(content) if isinstance(content, Text) else content)
+        # In a Group, since Textual would turn a bare Text's colours into its own.
+        self.query_one(f"#{part}", Static).update(Group(showable(content) if isinstance(content, Text) else content))
 
     def offer(self, keys: Sequence[tuple[str, str]]) -> None:
-        def put() -> None:
-            scrolls = keys and self.query_one("#scroll").max_scroll_y > 0
-            self.put("keys", keys_line([*keys, ("↑↓", "more")] if scrolls else keys))
+        self._keys = keys
+        self._put_keys()
 
-        self.put("keys", keys_line(keys))
-        # Only then is it known whether the body fits.
-        self.call_after_refresh(put)
+    def _put_keys(self) -> None:
+        scrolls = self._keys and self.query_one("#scroll").show_vertical_scrollbar
+        self.put("keys", keys_line([*self._keys, ("↑↓", "more")] if scrolls else self._keys))
 
     def action_scroll_by(self, lines: int) -> None:
-        self.query_one("#scroll").scroll_relative(y=lines, animate=False)
+        self.query_one("#scroll").scroll_relative(y=lines, animate=False, immediate=True)
 
     def action_close(self) -> None:
         self.dismiss()

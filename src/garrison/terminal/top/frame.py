@@ -60,9 +60,9 @@ class Frame:
         yield _title(section, first, total - first - count, width)
         for row in section.rows[first : first + count]:
             if row is selected:
-                yield Text(fit(Text(f"» {row.line.plain}"), width).plain, "bold reverse")
+                yield Text(fit(Text(f"» {row.line().plain}"), width).plain, "bold reverse")
             else:
-                yield Text.assemble(" " * MARGIN, row.line)
+                yield Text.assemble(" " * MARGIN, row.line())
 
     def _load(self, world: World, width: int, height: int, spare: int) -> list[Text]:
         def drawn(*, compact: bool) -> list[Text]:

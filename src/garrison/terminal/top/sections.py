@@ -1,8 +1,9 @@
 """The World as lists of rows. Each row knows what it stands for, and so what a key does to it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from rich.text import Text
 
@@ -31,7 +32,7 @@ class Row:
     sessions: tuple[str, ...] = ()
     alerts: tuple[str, ...] = ()
     orphan: BackgroundProcess | None = None
-    line: Text = field(default_factory=Text)
+    line: Callable[[], Text] = Text
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +57,9 @@ def orphans(world: World) -> list[BackgroundProcess]:
 def _section(
     title: str, columns: Sequence[Column], entries: Sequence[tuple[Row, list[Text]]], width: int, weight: int = 1
 ) -> Section:
-    heads, *lines = line_up(columns, [cells for _, cells in entries], width)
-    return Section(title, heads, [replace(row, line=ln) for (row, _), ln in zip(entries, lines, strict=True)], weight)
+    line = line_up(columns, [cells for _, cells in entries], width)
+    rows = [replace(row, line=partial(line, cells)) for row, cells in entries]
+    return Section(title, line([Text(column.title) for column in columns]), rows, weight)
 
 
 def _alerts(world: World, width: int) -> Section:
@@ -92,7 +94,7 @@ def _sessions(world: World, width: int) -> Section:
         Column("Context", bar_cells + len(" 250k closeout")),
         _CPU,
         _MEMORY,
-        Column("Worktree", 22 if width >= 120 else 9, 36, spare=2),
+        Column("Worktree", 18 if roomy else 12, 36, spare=2),
         Column("Model", 15, 30, spare=4),
     ]
     parents = {session.id: session.parent_id for session in world.sessions}
