@@ -17,7 +17,15 @@ class DemoCleanup:
 
     def inspect(self, pids: Collection[int], allow_ports: Collection[int] = ()) -> Inspection:
         found = tuple(
-            Candidate(pid=p.pid, program=p.program, ports=p.ports, memory_bytes=p.memory_bytes)
+            Candidate(
+                pid=p.pid,
+                program=p.program,
+                ports=p.ports,
+                memory_bytes=p.memory_bytes,
+                session=p.session,
+                vendor=p.vendor,
+                worktree=p.worktree,
+            )
             for p in self._world.processes
             if p.pid in pids and p.orphaned_at
         )
