@@ -156,6 +156,21 @@ def test_with_no_session_id_any_older_agent_of_that_vendor_may_be_the_owner(yard
     assert orphans(watch()()) == {pid}
 
 
+def test_an_mcp_server_is_an_orphan_though_an_older_claude_runs_in_another_terminal(yard, watch):
+    """It is told no pid, and the other one might have been cleared since it started it."""
+    other = yard.agent("claude")
+    other.start("true")
+    command, said = yard.python(
+        "import pty\nshell, keys = pty.fork()\nif not shell: os.execvp('sh', ['sh'])\n"
+        "os.write(keys, b'(CLAUDE_CODE_SESSION_ID=ended sleep 600 &)\\n'); said = shell"
+    )
+    yard.leave(*command, marks={})
+    doubtful = yard.leave(marks={"CLAUDE_CODE_SESSION_ID": "cleared"})
+    shell, look = said(), watch()
+    (pid,) = eventually(lambda: orphans(look()))
+    assert (os.getsid(pid), running(doubtful)) == (shell, True)
+
+
 def test_a_shared_daemons_children_go_by_their_own_sessions(yard, watch, home, repo):
     first, second = Codex(home, repo), Codex(home, repo)
     first.prompt()

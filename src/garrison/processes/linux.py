@@ -1,9 +1,11 @@
 """Processes as /proc shows them: exact start times, at a fraction of psutil's cost."""
 
 import os
+import re
 import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import cache
 
 from garrison.processes.vitals import Listening, Vitals
 
@@ -103,13 +105,18 @@ def vitals(pid: int) -> Vitals | None:
 
 
 def whole_command_line(pid: int) -> list[str]:
-    return os.fsdecode(_read_all(f"/proc/{pid}/cmdline")).rstrip("\0").split("\0")
+    return os.fsdecode(_read_block(f"/proc/{pid}/cmdline")).rstrip("\0").split("\0")
 
 
 def variables(pid: int, prefixes: tuple[bytes, ...]) -> dict[str, str]:
     """The variables that begin with a `NAME=` of `prefixes`. The rest, which hold keys, are never decoded."""
-    entries = [entry for entry in _read_all(f"/proc/{pid}/environ").split(b"\0") if entry.startswith(prefixes)]
-    return dict(os.fsdecode(entry).split("=", 1) for entry in entries)
+    entries = _entries(prefixes).findall(b"\0" + _read_block(f"/proc/{pid}/environ"))
+    return dict(os.fsdecode(entry).split("=", 1) for entry in entries) if entries else {}
+
+
+@cache
+def _entries(prefixes: tuple[bytes, ...]) -> re.Pattern[bytes]:
+    return re.compile(b"\0((?:%b)[^\0]*)" % b"|".join(map(re.escape, prefixes)))
 
 
 def users(pid: int) -> set[int]:
@@ -165,16 +172,22 @@ def _stat(pid: int) -> list[bytes]:
 # A process can end, or turn out to be another user's, between any two of these calls.
 
 
-def _read(path: str) -> bytes:
+def _read(path: str, size: int = 4096) -> bytes:
     # Without a file object, which would double the cost of a pass over every process.
     try:
         descriptor = os.open(path, os.O_RDONLY)
         try:
-            return os.read(descriptor, 4096)
+            return os.read(descriptor, size)
         finally:
             os.close(descriptor)
     except OSError:
         return b""
+
+
+def _read_block(path: str) -> bytes:
+    """For a file that fills every read, so that a short one is its end."""
+    start = _read(path, _CHUNK_BYTES)
+    return start if len(start) < _CHUNK_BYTES else _read_all(path)
 
 
 def _read_all(path: str) -> bytes:

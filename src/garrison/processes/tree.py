@@ -3,9 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
+from typing import Any, TypeVar
 
 from garrison.processes.vitals import Identity, Vitals
 
@@ -21,18 +22,20 @@ _YOUNG_S = 5
 # An old one seldom does, so those are looked at again a few at a time.
 _RECHECKED_EACH_TIME = 4
 
+T = TypeVar("T")
+
 
 class Node:
     """One process. What costs another read is read when it is first asked for."""
 
-    __slots__ = ("_command", "_started_at", "_variables", "identity", "order", "pid", "vitals")
+    __slots__ = ("_answers", "_command", "_started_at", "identity", "order", "pid", "vitals")
 
     def __init__(self, pid: int, vitals: Vitals) -> None:
         self.pid, self.vitals = pid, vitals
         self.identity = Identity(pid, vitals.start)
         self.order = float(vitals.start)
         self._command: list[str] | None = None
-        self._variables: dict[str, str] | None = None
+        self._answers: dict[Callable[..., object], Any] = {}
         self._started_at: datetime | None = None
 
     @property
@@ -48,10 +51,12 @@ class Node:
             self._started_at = datetime.fromtimestamp(system.start_time(self.vitals.start), UTC)
         return self._started_at
 
-    def variables(self, prefixes: tuple[bytes, ...]) -> dict[str, str]:
-        if self._variables is None:
-            self._variables = system.variables(self.pid, prefixes)
-        return self._variables
+    def once(self, question: Callable[..., T], *details: object) -> T:
+        """`question(self, *details)`, asked only once for as long as this is the same program."""
+        if question not in self._answers:
+            self._answers[question] = question(self, *details)
+        answer: T = self._answers[question]
+        return answer
 
     def is_ours(self) -> bool:
         return system.users(self.pid) == {os.getuid()}
@@ -87,7 +92,7 @@ class ProcessTree:
         return bool(gone) or any(changed)
 
     def reread(self, pids: Iterable[int], *, anew: bool = False) -> bool:
-        """Bring these up to date; with `anew`, their commands and variables too. Says whether that changed any."""
+        """Bring these up to date; with `anew`, all that was asked of them too. Says whether that changed any."""
         changes = [self._read(pid, anew=anew) for pid in pids if pid in self._all]
         if any(changes):
             self._link()

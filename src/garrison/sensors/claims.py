@@ -24,7 +24,16 @@ class Claim(NamedTuple):
 
 
 def marks_of(node: Node) -> tuple[Mark, ...]:
-    return marks(node.variables(_PREFIXES))
+    return node.once(_read_marks)
+
+
+def _read_marks(node: Node) -> tuple[Mark, ...]:
+    variables = system.variables(node.pid, _PREFIXES)
+    return marks(variables) if variables else ()
+
+
+def _vendor_by_name(node: Node) -> str | None:
+    return agent_vendor(program_path(node.command))
 
 
 class Claims:
@@ -36,18 +45,12 @@ class Claims:
         for root in sorted({f.root.id: f.root for f in self._families.values()}.values(), key=_last_record_at):
             if (agent := _agent_of(root)) and (node := tree.find(Identity(*agent))):
                 self.sessions.setdefault(node, []).append(root)
-        self._vendors: dict[Node, str | None] = {node: roots[0].vendor for node, roots in self.sessions.items()}
         self._running: dict[Key, bool] = {}
         self._open_files: dict[Node, list[str]] = {}
 
-    def runs_sessions(self, node: Node) -> bool:
-        return node in self.sessions
-
     def agent_vendor(self, node: Node) -> str | None:
         """Also for a launcher, a daemon with no session, and an agent whose home Garrison does not read."""
-        if node not in self._vendors:
-            self._vendors[node] = agent_vendor(program_path(node.command))
-        return self._vendors[node]
+        return self.sessions[node][0].vendor if node in self.sessions else node.once(_vendor_by_name)
 
     def root(self, session: str | None) -> SessionState | None:
         family = self._families.get(session or "")
@@ -123,11 +126,14 @@ class Claims:
         return Claim(origin, is_unknown or any(self._possible_starters(node, origin)))
 
     def _possible_starters(self, node: Node, origin: Origin) -> Iterator[Node]:
-        marking = MARKINGS.get(origin.vendor)
+        marking, leader = MARKINGS.get(origin.vendor), self._tree.nodes.get(node.vitals.leader)
         for agent in self._tree.nodes.values():
             if agent.order > node.order or marking is None:
                 return
             if self.agent_vendor(agent) != origin.vendor or not self._is_running(agent.identity):
+                continue
+            # No process can move into the process session of a terminal that was there without the agent.
+            if leader and leader.pid != agent.vitals.leader and leader.vitals.has_terminal and not marks_of(leader):
                 continue
             if marking.holds_open and origin.session:
                 could_have = self._holds(agent, origin.session)

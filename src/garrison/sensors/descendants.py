@@ -1,7 +1,7 @@
 """Follow what each session starts, notice what outlives it, and measure both.
 
-Each step runs only when it has cause: the processes are listed every two seconds, judged when they or the
-sessions have changed, and measured less often the more there are to measure.
+Each step runs only when it has cause: the processes are judged when they or the sessions have changed, and
+listed and measured less often the more that costs.
 """
 
 import time
@@ -28,8 +28,10 @@ MEASURE_EVERY = timedelta(seconds=6)
 PORTS_EVERY = timedelta(seconds=20)
 # Even if nothing seems to have changed: a daemon lets go of a session without a sign.
 JUDGE_EVERY = timedelta(seconds=60)
-# What measuring may cost, and reading ports as much again. With hundreds of descendants, this sets the pace.
-SHARE_OF_CORE = 0.0003
+# What a scan may cost, and each step of one. With hundreds of processes, this sets the pace.
+SHARE_OF_CORE = 0.0007
+_SLOWEST_SCAN = timedelta(seconds=10)
+_MINUTE = timedelta(minutes=1)
 # A rate takes two readings, and a command that prints once waits for the second.
 _SECOND_READING_AFTER = timedelta(seconds=0.4)
 
@@ -43,15 +45,16 @@ class _Pace:
         # abs(), since the clock can be set back.
         return self._at is None or abs(now - self._at) >= self._rest
 
-    def rest(self, now: datetime, at_least: timedelta, spent_cpu_s: float = 0) -> None:
-        self._at, self._rest = now, max(at_least, timedelta(seconds=spent_cpu_s / SHARE_OF_CORE))
+    def rest(self, now: datetime, at_least: timedelta, spent_cpu_s: float = 0, at_most: timedelta = _MINUTE) -> None:
+        self._at, self._rest = now, max(at_least, min(at_most, timedelta(seconds=spent_cpu_s / SHARE_OF_CORE)))
 
 
 class DescendantSensor:
     def __init__(self, settings: Settings, processes: ProcessTable, store: MachineStore) -> None:
         self._tree = ProcessTree(settings.root_pid)
         self._machine, self._store = store, DescendantStore(store, system.boot())
-        self._scans, self._judgements, self._measures, self._port_reads = _Pace(), _Pace(), _Pace(), _Pace()
+        self._looks, self._scans, self._judgements = _Pace(), _Pace(), _Pace()
+        self._measures, self._port_reads = _Pace(), _Pace()
         self._meter = Meter()
         self._lineage: Lineage | None = None
         self._memory = self._stored = Memory()
@@ -66,16 +69,30 @@ class DescendantSensor:
         self._next_of_age_at: datetime | None = None
 
     def poll(self, state: State, now: datetime) -> Iterable[o.Observation]:
-        if not self._scans.is_due(now):
+        if not self._looks.is_due(now):
             return ()
-        self._scans.rest(now, SCAN_EVERY if self._lineage else min(SCAN_EVERY, _SECOND_READING_AFTER))
+        is_first, began = self._lineage is None, time.thread_time()
+        self._looks.rest(now, min(SCAN_EVERY, _SECOND_READING_AFTER) if is_first else SCAN_EVERY)
         sessions = [(s.id, s.ended, s.location, s.owner and s.owner.process) for s in state.sessions.values()]
-        changed = self._tree.refresh() | self._recall() | (sessions != self._sessions)
-        self._sessions, before = sessions, self._lineage
+        # These do not wait for the next scan, however slow scans have become.
+        is_urgent = self._recall() | (sessions != self._sessions) | (self._suspects != self._orphans)
+        if not (is_urgent or self._scans.is_due(now)):
+            return ()
+        self._sessions, news = sessions, self._scan(state, now, changed=is_urgent)
+        if not is_first:
+            self._scans.rest(now, SCAN_EVERY, time.thread_time() - began, _SLOWEST_SCAN)
+        return news
+
+    def close(self) -> None:
+        pass
+
+    def _scan(self, state: State, now: datetime, *, changed: bool) -> list[o.Observation]:
+        before = self._lineage
+        changed |= self._tree.refresh()
         if before:
             # An agent that was killed stays listed until its parent collects it.
             changed |= self._tree.reread([agent.pid for agent in before.claims.sessions])
-        changed |= self._suspects != self._orphans or self._judgements.is_due(now)
+        changed |= self._judgements.is_due(now)
         # An agent's helpers take a moment to follow it out, so a new suspect has until the next scan.
         proven = self._suspects if before else None
         lineage = self._judge(state, proven, now) if changed or before is None else before
@@ -90,9 +107,6 @@ class DescendantSensor:
         if changed or measuring or (self._next_of_age_at and now > self._next_of_age_at):
             news += self._show(lineage, now, measured=measuring)
         return news
-
-    def close(self) -> None:
-        pass
 
     def _recall(self) -> bool:
         """Take in what another Garrison has stored. The ledger's own sensor tells of a ledger that fails."""

@@ -78,7 +78,7 @@ class Lineage:
     def _judge(self, node: Node, above: Standing) -> Standing:
         known = self._memory.descendants.get(node.identity)
         # Most processes are done with here, at no cost or that of one read.
-        matters = above.agent or above.origin or node.pid in self.tree.children or self.claims.runs_sessions(node)
+        matters = above.agent or above.origin or node.pid in self.tree.children or node in self.claims.sessions
         if not matters and (above.spared or not (known or marks_of(node))):
             return above
         if self.claims.agent_vendor(node):
@@ -89,7 +89,7 @@ class Lineage:
             return _UNRELATED
         if above.spared:
             return above
-        if kind := Kind.GARRISON if node.pid == os.getpid() else programs.kind(node, self._shared_globs):
+        if kind := Kind.GARRISON if node.pid == os.getpid() else node.once(programs.kind, self._shared_globs):
             return self._spare(node, kind)
 
         if above.agent:

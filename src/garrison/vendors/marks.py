@@ -32,6 +32,7 @@ class Marking(NamedTuple):
 
 
 MARKINGS = {
+    # Commands and hooks get both; MCP servers only the session.
     "claude": Marking(
         lambda name, path: (
             name in ("claude", "claude.exe") or "/claude/versions/" in path or "/claude-code/cli" in path
@@ -46,7 +47,7 @@ MARKINGS = {
         session=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
         holds_open=True,
     ),
-    # Only hooks are told the session.
+    # Commands and MCP servers get the flag; only hooks are told the session.
     "gemini": Marking(
         lambda name, path: name in ("gemini", "gemini.js") or "/gemini-cli/dist/" in path,
         session=("GEMINI_SESSION_ID",),
@@ -70,7 +71,7 @@ VARIABLES = tuple(name for m in MARKINGS.values() for name in (*m.session, m.pid
 def marks(variables: Mapping[str, str]) -> tuple[Mark, ...]:
     """More than one where an agent was started by another vendor's."""
     found = []
-    for vendor, marking in MARKINGS.items() if variables else ():
+    for vendor, marking in MARKINGS.items():
         session = next(filter(_is_id, (variables.get(name, "") for name in marking.session)), None)
         pid = _pid(variables.get(marking.pid or "", ""))
         if session or pid or (marking.flags and all(variables.get(name) for name in marking.flags)):
