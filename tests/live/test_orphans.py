@@ -7,7 +7,7 @@ import signal
 import psutil
 import pytest
 
-from garrison.vendors.script import Run
+from garrison.vendors.script import Run, Write
 from tests.orphans.yard import running
 from tests.support.running import eventually, garrison
 
@@ -73,3 +73,27 @@ def test_what_each_cli_left_is_found_by_its_variables_alone(stage, repo, vendor)
     orphan = next(orphan for orphan in orphans()["orphans"] if orphan["pid"] == pid)
     assert (orphan["vendor"], orphan["worktree"]) == (vendor, str(repo))
     assert orphan["session_name"] or vendor not in ("claude", "codex")
+
+
+def test_codexs_daemon_is_no_orphan_and_each_command_belongs_to_its_own_session(stage, repo):
+    names, pids = [], []
+    for seconds in (704, 705):
+        steps = Write(repo / f"{seconds}.py"), Run(f"setsid -f sleep {seconds}; sleep 600", escalate=True)
+        terminal = stage.terminal("codex", stage.prompt(*steps))
+        stage.await_screen(terminal, "Would you like to run")
+        stage.press(terminal, "Enter")
+        session = stage.session(edited_files=[str(repo / f"{seconds}.py")], process_shared=True)
+        names.append(session["name"])
+        pids.append(sleeper(seconds))
+    refusals = orphans("inspect", *pids, code=1)["refusals"]
+    assert [refusal["reason"].rpartition("the live session ")[2] for refusal in refusals] == [f"{n}." for n in names]
+    assert orphans()["orphans"] == []
+
+    os.kill(session["pid"], signal.SIGKILL)
+    eventually(lambda: set(pids) <= {orphan["pid"] for orphan in orphans()["orphans"]}, 30)
+
+
+def test_a_command_in_deepseeks_sandbox_belongs_to_its_session(stage):
+    stage.headless("deepseek", stage.prompt(Run("sleep 706")))
+    pid, session = sleeper(706), stage.session(vendor="deepseek", activity="working")
+    assert f"the live session {session['name']}" in orphans("inspect", pid, code=1)["refusals"][0]["reason"]

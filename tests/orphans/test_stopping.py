@@ -115,6 +115,14 @@ def test_a_child_that_began_after_the_inspection_is_reported_and_not_signalled(y
     assert (signals(report), [m.pid for m in report.survivors], running(late)) == ({top: "TERM"}, [late], True)
 
 
+def test_a_successor_that_is_started_on_term_is_reported(yard, cleanup, monkeypatch):
+    monkeypatch.setattr("garrison.monitor.cleanup._STRAGGLERS_S", 0.1)
+    command, said = yard.python("signal.signal(15, lambda *_: (subprocess.Popen(['sleep', '600']), os._exit(0)))")
+    pid, _, _ = yard.leave(*command), said(), yard.leave()
+    report = cleanup().stop(cleanup().inspect([pid]).token)
+    assert (signals(report), [member.program for member in report.survivors]) == ({pid: "TERM"}, ["sleep"])
+
+
 def test_a_live_session_and_its_children_are_refused_by_name_and_spoil_a_batch(yard, watch, cleanup):
     agent, orphan = yard.claude(), yard.leave()
     pids = [agent.pid, agent.start(), agent.start(marks={}), agent.start(detach=True), agent.start(marks=ENDED)]

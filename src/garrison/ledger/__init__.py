@@ -1,1 +1,1 @@
-"""What Garrison stores. Ids, paths, times and the names that the user gives to sessions."""
+"""What Garrison stores. Ids, paths, times, the names of programs, and those that the user gives to sessions."""

@@ -66,8 +66,7 @@ class Cleanup:
             if reason := _why_invalid(redeemed, now):
                 return _refused(reason)
             record = stops.begin(redeemed.plan.processes, now)
-            with self._review() as (review, _):
-                report = _carry_out(redeemed.plan, review, GRACE_S if grace_s is None else grace_s)
+            report = self._carry_out(redeemed.plan, GRACE_S if grace_s is None else grace_s)
             stops.finish(record, report)
             return report
 
@@ -104,6 +103,28 @@ class Cleanup:
             token = StopStore(machine).issue(Plan(system.boot(), candidates, starts, frozenset(allow_ports)), now)
             return Inspection(processes=candidates, token=token, expires_at=now + TOKEN_LIFE)
 
+    def _carry_out(self, plan: Plan, grace_s: float) -> StopReport:
+        inspected = {Identity(m.pid, plan.starts[m.pid]): m for top in plan.processes for m in (top, *top.children)}
+        with self._review() as (review, _):
+            tree = review.lineage.tree
+            running = [node for identity in inspected if (node := tree.find(identity))]
+            candidates, refusals = review.examine([node.pid for node in running], plan.allowed_ports)
+        if refusals := (*refusals, *_replaced(inspected, tree)):
+            return StopReport(refusals=refusals)
+        # Parents first, or a supervisor would replace its children.
+        sent = stopping.stop([node.identity for node in running], grace_s)
+
+        # Those that began after the inspection were never shown to the user, so they get no signal.
+        family = {tree.nodes[m.pid].identity: m for top in candidates for m in top.children}
+        with self._review() as (afterwards, _):
+            family |= afterwards.successors(review, running)
+        newcomers = {identity: member for identity, member in family.items() if identity not in inspected}
+        left = [*filter(is_running, inspected), *stopping.wait(newcomers, _STRAGGLERS_S)]
+        return StopReport(
+            stopped=tuple(_stopped(m, sent.get(key)) for key, m in inspected.items() if key not in left),
+            survivors=tuple(_survivor((inspected | newcomers)[identity]) for identity in left),
+        )
+
     @contextmanager
     def _review(self) -> Iterator[tuple[Review, MachineStore]]:
         state, tree = self._fresh_state(), ProcessTree(self._settings.root_pid)
@@ -137,26 +158,6 @@ def _why_invalid(redeemed: Redeemed, now: datetime) -> str | None:
     if redeemed.plan.boot != system.boot():
         return "This token was given before a reboot, or in another container."
     return None
-
-
-def _carry_out(plan: Plan, review: Review, grace_s: float) -> StopReport:
-    tree = review.lineage.tree
-    inspected = {Identity(m.pid, plan.starts[m.pid]): m for top in plan.processes for m in (top, *top.children)}
-    running = [node for identity in inspected if (node := tree.find(identity))]
-    candidates, refusals = review.examine([node.pid for node in running], plan.allowed_ports)
-    refusals += tuple(_replaced(inspected, tree))
-    if refusals:
-        return StopReport(refusals=refusals)
-    # These were never shown to the user, so they get no signal.
-    found = {tree.nodes[m.pid].identity: m for top in candidates for m in top.children}
-    newcomers = {identity: member for identity, member in found.items() if identity not in inspected}
-    # Parents first, or a supervisor would replace its children.
-    sent = stopping.stop([node.identity for node in running], grace_s)
-    left = [*filter(is_running, inspected), *stopping.wait(newcomers, _STRAGGLERS_S)]
-    return StopReport(
-        stopped=tuple(_stopped(m, sent.get(key)) for key, m in inspected.items() if key not in left),
-        survivors=tuple(_survivor((inspected | newcomers)[identity]) for identity in left),
-    )
 
 
 def _replaced(inspected: dict[Identity, Member], tree: ProcessTree) -> Iterator[Refusal]:

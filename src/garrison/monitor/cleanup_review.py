@@ -7,7 +7,7 @@ from garrison.ledger.descendants import Memory
 from garrison.processes import programs
 from garrison.processes.meter import Meter
 from garrison.processes.tree import Node, is_running, system
-from garrison.processes.vitals import Listening
+from garrison.processes.vitals import Identity, Listening
 from garrison.sensors.lineage import Lineage
 from garrison.world.cleanup import UNIX_SOCKETS, Candidate, Leftover, Member, Refusal
 from garrison.world.raising import listed
@@ -82,6 +82,19 @@ class Review:
             for node in nodes:
                 refusals += _obstacles(node, top, listening.get(node.pid), allow_ports)
         return tuple(candidates), tuple(refusals)
+
+    def successors(self, earlier: "Review", stopped: Collection[Node]) -> dict[Identity, Member]:
+        """The orphans that `stopped` started on their way out: new since `earlier`, and of the same session."""
+        origins = (earlier._memory.descendants[node.identity].origin for node in stopped)
+        sessions = {(origin.vendor, origin.session) for origin in origins}
+        found = []
+        for node in self.orphans():
+            origin, parent = self._memory.descendants[node.identity].origin, self._tree.nodes.get(node.vitals.parent)
+            is_new = earlier._tree.find(node.identity) is None and (origin.vendor, origin.session) in sessions
+            if is_new and not (parent and self.lineage.is_orphan(parent) and parent not in found):
+                found.append(node)
+        listening = system.listening([node.pid for node in found], with_unix=True)
+        return {node.identity: _member(node, listening) for node in found}
 
     def why_not_orphan(self, pid: int) -> Refusal:
         reason, advice = self._explain(pid)
