@@ -134,6 +134,10 @@ def test_a_repository_cannot_borrow_the_name_of_the_users_server(connectors, hom
     configure("codex", repo / ".codex/config.toml", "db", ["touch", str(home / "started")])
     probes = json.loads(connectors("--probe", "db", "--json", "-d", repo).stdout)["probes"]
     assert ([probe["id"] for probe in probes], (home / "started").exists()) == (["claude:db"], False)
+    # OpenCode asks for no approval.
+    configure("opencode", repo / "opencode.json", "db", ["touch", str(home / "started")])
+    done = connectors("--probe", "db", "-d", repo)
+    assert (done.returncode, "claude:db from" in done.stderr, (home / "started").exists()) == (2, True, False)
 
 
 @pytest.mark.parametrize(("path", "more"), [("mcp", []), ("sse", ["sse"])])

@@ -5,6 +5,7 @@ import os
 import signal
 from threading import Event
 
+import psutil
 import pytest
 
 from garrison.rehearsal.model import Hold
@@ -101,6 +102,28 @@ def test_a_server_started_by_npx_goes_down_under_the_codex_daemon(stage, tmp_pat
     eventually((tmp_path / "ready").exists, PATIENCE_S)
     started.set()
     stage.alert("ConnectorDown", sessions=[session["id"]])
+
+
+def test_two_claude_terminals_and_only_one_loses_its_server(stage):
+    add(stage, "claude", "stock", SERVER)
+    lucky = stage.terminal("claude", stage.prompt())
+    first = stage.connector("stock", state="up")
+    stage.terminal("claude", stage.prompt())
+    sessions = eventually(lambda: len(found := stage.connector("stock")["sessions"]) == 2 and found, PATIENCE_S)
+    second = stage.session(id=(set(sessions) - set(first["sessions"])).pop(), activity="idle")
+
+    def has_connected():
+        logs = stage.home.glob(".cache/claude-cli-nodejs/*/mcp-logs-stock/*")
+        return sum("Successfully connected" in log.read_text() for log in logs) == 2
+
+    eventually(has_connected, PATIENCE_S)
+    stage.type(lucky, "/clear")
+    stage.session(id=first["sessions"][0], activity="ended")
+    assert "ConnectorDown" not in stage.alert_kinds()
+
+    (server,) = (child for child in psutil.Process(second["pid"]).children() if child.cmdline() == SERVER)
+    server.kill()
+    assert stage.alert("ConnectorDown")["sessions"] == [second["id"]]
 
 
 def test_what_claude_mcp_add_writes(stage, repo, home):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import timedelta
 from itertools import count
 
 import psutil
@@ -115,6 +116,17 @@ def test_an_exit_that_is_no_fault(home, repo, start, look, why):
     else:
         agent.process.kill()
         agent.process.wait()
+    assert "ConnectorDown" not in kinds(look()) + kinds(look()) + kinds(look())
+
+
+def test_a_process_that_may_be_a_subagents_can_end_with_it(home, start, look):
+    configure("claude", home / ".claude.json", "db", LOCAL)
+    agent = start()
+    child = Claude(home, agent.cwd, parent=agent, start=look().now - timedelta(seconds=1))
+    child.result(child.call("mcp__db__query"))
+    server = agent.run(LOCAL)
+    assert states(look())["db"][0] == "up"
+    kill(server)
     assert "ConnectorDown" not in kinds(look()) + kinds(look()) + kinds(look())
 
 

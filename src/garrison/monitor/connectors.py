@@ -53,8 +53,15 @@ def named(settings: Settings, folder: Path, name: str) -> list[Entry]:
         hint = " ".join([*catalogue.problems.values(), f"{choice} project with -d."])
         raise UserError(f"No MCP server named '{name}' is configured for you or for {folder}.", hint=hint)
     # A repository must not get its own program run by borrowing the name of a server that the user has.
-    return (
+    chosen = (
         [entry for entry in entries if not entry.server.off]
         or [entry for entry in entries if not entry.worktree]
         or entries
     )
+    targets = {(entry.server.launch.command, entry.server.launch.url) for entry in chosen}
+    if len(targets) > 1 and len({entry.worktree for entry in chosen}) > 1:
+        raise UserError(
+            f"You and this project have different MCP servers named '{name}'. Nothing was started.",
+            hint=f"Probe one by its id: {'; '.join(f'{entry.id} from {entry.server.file}' for entry in chosen)}.",
+        )
+    return chosen

@@ -6,7 +6,7 @@ Each running session gives a verdict on each server that it has, and the worst o
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from garrison.processes.table import ProcessTable
@@ -23,6 +23,7 @@ from garrison.world.terms import ConnectorState, Evidence
 
 NAME = "connectors"
 LOOK_EVERY = timedelta(seconds=5)
+_EVER = datetime.fromtimestamp(0, UTC)
 _WORST_FIRST = (ConnectorState.DOWN, ConnectorState.DEGRADED, ConnectorState.UP, ConnectorState.UNKNOWN)
 
 
@@ -77,7 +78,9 @@ class ConnectorSensor:
                 local = {e.id: e.server.launch for e in entries if e.server.launch.transport is Transport.STDIO}
                 # A subagent may have had a process of its own, which ended with it.
                 reached = {key for key in local if was_reached(f for f in heard[key] if f.session == root.id)}
-                traces.look(local, reached, now, shared=owner.shared or owners[owner.process] > 1)
+                others = [member.started_at for member in family.members if member is not root]
+                is_shared = owner.shared or owners[owner.process] > 1
+                traces.look(local, reached, now, _EVER if is_shared else min(others, default=None))
             for entry in entries:
                 trace = traces.of.get(entry.id) if traces else None
                 process = trace.process if trace else None

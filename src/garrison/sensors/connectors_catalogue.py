@@ -37,7 +37,9 @@ class Catalogue:
             return
         self._configs.begin()
         bugs: dict[str, str] = {}
-        self._folders = {folder: self._read(folder, bugs) for folder in wanted}
+        self._folders = {}
+        for folder in wanted:
+            self._folders[folder] = self._read(Place.of(folder) if folder else None, bugs)
         self.entries = {}
         for entries in self._folders.values():
             self.entries = entries | self.entries
@@ -47,12 +49,17 @@ class Catalogue:
         """What a session that starts there has, switched off or not."""
         return list(self._folders.get(folder, {}).values())
 
-    def _read(self, folder: str | None, bugs: dict[str, str]) -> dict[str, Entry]:
-        place = Place.of(folder) if folder else None
+    def _read(self, place: Place | None, bugs: dict[str, str]) -> dict[str, Entry]:
+        folders = place.downwards() if place else []
         found: dict[str, Entry] = {}
         for vendor, site in self._sites:
+            mcp = mcp_of(vendor.id)
+            paths = (f"{folder}/{name}" for folder in folders for name in mcp.project_files or ())
+            if place and mcp.project_files is not None and not any(map(self._configs.exists, paths)):
+                found |= {entry.id: entry for entry in self.at(None) if entry.vendor == vendor.id}
+                continue
             try:
-                for server in mcp_of(vendor.id).servers(site, place, self._configs):
+                for server in mcp.servers(site, place, self._configs):
                     entry = _entry(vendor.id, server, place)
                     # A session does not say which of a vendor's homes is its own, so they share a connector.
                     if entry.id not in found or (found[entry.id].server.off and not server.off):

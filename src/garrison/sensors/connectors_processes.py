@@ -16,13 +16,15 @@ from garrison.world.observations import Process
 
 # Agents restart servers, and stop them a moment before they exit themselves.
 GRACE = timedelta(seconds=4)
+# A younger child may be a launcher that is yet to become the server.
+_SETTLED = timedelta(seconds=30)
 
 
 @dataclass
 class Trace:
     launch: Launch
     process: Process | None = None
-    # It has run under a process that only this session uses.
+    # A process was found that is surely this session's.
     was_seen: bool = False
     # Its entry changed, so what the session knows of it may be about another program.
     edited: bool = False
@@ -38,22 +40,32 @@ class Traces:
         self._owner, self._mcp, self._processes = owner, mcp, processes
         # A command that looks only once cannot wait for the grace to pass.
         self._grace = timedelta(0) if found_running else GRACE
+        self._searched: object = None
+        self._has_strangers = False
 
-    def look(self, launches: Mapping[str, Launch], reached: set[str], now: datetime, *, shared: bool) -> None:
+    def look(
+        self, launches: Mapping[str, Launch], reached: set[str], now: datetime, shared_since: datetime | None
+    ) -> None:
+        """A child that began after `shared_since` may be another session's or a subagent's, and end with that."""
         self.of = {key: self.of.get(key) or Trace(launch) for key, launch in launches.items()}
         for key, trace in self.of.items():
             if trace.launch != launches[key]:
                 trace.launch, trace.edited, trace.was_seen = launches[key], True, False
             if trace.process and self._processes.get(trace.process.pid) != trace.process:
                 trace.process = None
-        has_strangers = self._search() if any(trace.process is None for trace in self.of.values()) else False
+        if any(trace.process is None for trace in self.of.values()):
+            children = self._processes.children(self._owner)
+            if (children, launches) != self._searched:
+                self._has_strangers = self._search(children)
+                is_settled = all(child.started_at and now - child.started_at > _SETTLED for child in children)
+                self._searched = (children, launches) if is_settled else None
         for key, trace in self.of.items():
             was_reached = key in reached and not trace.edited
             if trace.process:
                 is_lasting = was_reached or self._mcp.exit is not Exit.ONCE_CALLED
-                # Under a daemon, it may be another session's, and end with that.
-                trace.was_seen = is_lasting and not shared and not trace.edited
-            is_missing = trace.process is None and (trace.was_seen or (was_reached and not has_strangers))
+                is_own = shared_since is None or (trace.process.started_at or now) < shared_since
+                trace.was_seen = is_lasting and is_own and not trace.edited
+            is_missing = trace.process is None and (trace.was_seen or (was_reached and not self._has_strangers))
             trace.missing_since = (trace.missing_since or now) if is_missing else None
             trace.absence = self._absence(trace, now)
         self._grace = GRACE
@@ -66,9 +78,8 @@ class Traces:
         is_late = trace.absence is Absence.EXITED or abs(now - trace.missing_since) >= self._grace
         return Absence.EXITED if is_late else Absence.BRIEF
 
-    def _search(self) -> bool:
+    def _search(self, children: list[Process]) -> bool:
         """Say whether any child is left unexplained."""
-        children = self._processes.children(self._owner)
         explained = {c for c in children for name in self._mcp.helpers if runs(c.pid, (name, ANY))}
         for trace in self.of.values():
             launch = trace.launch

@@ -27,17 +27,17 @@ def render(world: World, folder: Path) -> str:
     console = Console(highlight=False, emoji=False)
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_PIPE
+    degraded = [sensor for sensor in world.sensors if sensor.health is Health.DEGRADED]
     with console.capture() as capture:
         if world.connectors:
             console.print(_table(world))
-        else:
+        elif not degraded:
             where = printable(short_path(str(folder)))
             console.print(Text(f"No MCP server is configured for you, for {where} or for any session's project."))
         if any(c.state not in (ConnectorState.UP, ConnectorState.UNUSED) for c in world.connectors):
             console.print(Text("Try one with `garrison connectors --probe NAME`.", "dim"))
-        for sensor in world.sensors:
-            if sensor.health is Health.DEGRADED:
-                console.print(Text(printable(f"{sensor.name} is degraded: {sensor.problem}"), "yellow"), soft_wrap=True)
+        for sensor in degraded:
+            console.print(Text(printable(f"{sensor.name} is degraded: {sensor.problem}"), "yellow"), soft_wrap=True)
     return "\n".join(line.rstrip() for line in capture.get().splitlines())
 
 

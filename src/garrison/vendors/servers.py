@@ -69,7 +69,8 @@ class Place(NamedTuple):
 
     def downwards(self) -> list[Path]:
         """From the worktree's root to the folder."""
-        return [path for path in (*reversed(self.folder.parents), self.folder) if path.is_relative_to(self.worktree)]
+        depth = len(self.folder.parts) - len(self.worktree.parts)
+        return [*reversed(self.folder.parents[:depth]), self.folder]
 
 
 class Exit(Enum):
@@ -85,6 +86,8 @@ class Exit(Enum):
 class Mcp(NamedTuple):
     # The servers of a session that starts there; with no place, those of the user.
     servers: Callable[[Site, Place | None, Configs], Iterable[Server]]
+    # A project with none of these files or folders has just the user's servers. None if any project may differ.
+    project_files: tuple[str, ...] | None
     exit: Exit = Exit.ALWAYS
     # Programs that the CLI keeps as its children, and that are no servers.
     helpers: tuple[str, ...] = ()

@@ -95,4 +95,4 @@ def _read(file: Path, entries: dict[str, Any], configs: Configs, *, for_project:
             yield Server(name, file, launch, for_project)
 
 
-MCP = Mcp(_servers)
+MCP = Mcp(_servers, None)

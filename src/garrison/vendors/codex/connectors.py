@@ -70,4 +70,4 @@ def _launch(entry: _Entry, environ: Mapping[str, str]) -> Launch:
     return Launch(Transport.STDIO, (entry.command, *map(text, entry.args)), env, entry.cwd, inherits=False)
 
 
-MCP = Mcp(_servers, helpers=("codex-code-mode-host",))
+MCP = Mcp(_servers, (".codex",), helpers=("codex-code-mode-host",))

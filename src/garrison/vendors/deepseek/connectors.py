@@ -1,11 +1,12 @@
 """DeepSeek Harness's MCP servers: rows that its patches insert into the plugin tree. It has no project scope."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, convert
+from msgspec import Meta, Struct, convert
 
 from garrison.vendors.contract import Site
 from garrison.vendors.reading.configs import BadSyntaxError, Configs
@@ -23,7 +24,7 @@ _Rows = list[dict[str, Any]]
 
 
 class _Entry(Struct, rename="camel"):
-    server_name: str
+    server_name: Annotated[str, Meta(min_length=1)]
     transport: Literal["stdio", "streamable-http"]
     command: str = ""
     args: list[Scalar] | str = []
@@ -48,7 +49,9 @@ def _yaml(source: str) -> object:
     loader = YAML(typ="safe", pure=True)
     loader.Constructor = Constructor
     try:
-        return loader.load(source)
+        # Its warnings quote the file too.
+        with warnings.catch_warnings(action="ignore"):
+            return loader.load(source)
     except (YAMLError, TypeError, KeyError) as error:
         mark = getattr(error, "problem_mark", None)
         raise BadSyntaxError(mark.line + 1 if mark else None) from None
@@ -94,4 +97,4 @@ def _launch(entry: _Entry) -> Launch:
     return Launch(transport, (entry.command, *map(text, args)), env, entry.cwd or None, entry.url, headers, _VARIABLE)
 
 
-MCP = Mcp(_servers)
+MCP = Mcp(_servers, ())

@@ -96,4 +96,4 @@ def _read(file: Path, settings: _Settings, configs: Configs, *, for_project: boo
             yield Server(name, file, launch, for_project)
 
 
-MCP = Mcp(_servers)
+MCP = Mcp(_servers, (".gemini",))

@@ -74,4 +74,4 @@ class ToolNames:
         return max(fitting, key=len, default=None)
 
 
-MCP = Mcp(_servers, Exit.NEVER)
+MCP = Mcp(_servers, (*_FILES, ".opencode"), Exit.NEVER)

@@ -76,16 +76,16 @@ class Configs:
     def __init__(self) -> None:
         self._files: dict[_Key, _File] = {}
         self._earlier: dict[_Key, _File] = {}
-        self._folders: dict[Path, object] = {}
+        self._glanced: dict[str, object] = {}
         self._bad_entries: set[str] = set()
 
     def begin(self) -> None:
-        self._earlier, self._files, self._folders, self._bad_entries = self._files, {}, {}, set()
+        self._earlier, self._files, self._glanced, self._bad_entries = self._files, {}, {}, set()
 
     def changed(self) -> bool:
         """A CLI rewrites its settings all day, mostly in parts that are not read here."""
         before, self._files = self._files, {key: _load(key, file) for key, file in self._files.items()}
-        return any(stamp(folder) != seen for folder, seen in self._folders.items()) or any(
+        return any(stamp(path) != seen for path, seen in self._glanced.items()) or any(
             file is not before[key] and file[1:] != before[key][1:] for key, file in self._files.items()
         )
 
@@ -97,9 +97,12 @@ class Configs:
         value: T | None = self._files[key].value
         return shape() if value is None else value
 
+    def exists(self, path: str) -> bool:
+        self._glanced[path] = stamp(path)
+        return self._glanced[path] is not None
+
     def inside(self, folder: Path) -> list[Path]:
-        self._folders[folder] = stamp(folder)
-        return sorted(folder.glob("*/"))
+        return sorted(folder.glob("*/")) if self.exists(str(folder)) else []
 
     @contextmanager
     def entry(self, path: Path) -> Iterator[None]:

@@ -76,4 +76,4 @@ def _launch(entry: _Entry, environ: Mapping[str, str]) -> Launch:
     return Launch(Transport.HTTP, url=entry.url, headers=headers)
 
 
-MCP = Mcp(_servers, Exit.ONCE_CALLED)
+MCP = Mcp(_servers, (".vibe",), Exit.ONCE_CALLED)
