@@ -165,3 +165,22 @@ def test_a_probe_sends_the_configured_key_and_reports_a_refusal(connectors, home
         done = connectors("--probe", "web", TOKEN=SECRET)
         server.shutdown()
     assert (done.returncode, "(HTTP 401)" in done.stdout, sent) == (1, True, {(SECRET, f"Bearer {SECRET}")})
+
+
+def test_a_deleted_working_folder_is_explained(home, monkeypatch, connectors):
+    (folder := home / "gone").mkdir()
+    monkeypatch.chdir(folder)
+    folder.rmdir()
+    done = connectors()
+    assert (done.returncode, "Name a project with -d" in done.stderr) == (2, True)
+
+
+def test_a_yaml_warning_quotes_no_secret(home, connectors):
+    rows = "".join(
+        f"  - name: '@deepseek-ai/dsh-mcp-client'\n"
+        f"    config: {{serverName: {name}, transport: stdio, command: x, env: {{KEY: &key {SECRET}}}}}\n"
+        for name in ("one", "two")
+    )
+    (home / ".dsh").mkdir()
+    (home / ".dsh/cordis.patch.yml").write_text(f"- insert:\n{rows}")
+    assert [row["name"] for row in json.loads(connectors("--json").stdout)["connectors"]] == ["one", "two"]

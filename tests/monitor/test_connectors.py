@@ -221,3 +221,18 @@ def test_a_file_that_breaks_degrades_a_sensor_until_it_is_mended(repo, start, lo
 def test_which_command_lines_are_a_commands(monkeypatch, command_line, command, fits):
     monkeypatch.setattr("garrison.processes.arguments.system.command_line", lambda pid: command_line)
     assert runs(os.getpid(), command) is fits
+
+
+def test_a_remote_entry_that_becomes_a_local_one_has_not_exited(home, start, look):
+    configure("claude", home / ".claude.json", "docs", URL)
+    agent = start()
+    agent.result(agent.call("mcp__docs__search"))
+    assert states(look())["docs"][0] == "up"
+    configure("claude", home / ".claude.json", "docs", LOCAL)
+    assert "down" not in [states(look())["docs"][0] for _ in range(3)]
+
+
+def test_a_project_with_no_list_of_servers_hides_no_others(home, look):
+    configure("claude", home / ".claude.json", "docs", URL)
+    update(home / ".claude.json", projects={"/elsewhere": {"mcpServers": None}})
+    assert list(states(look())) == ["docs"]

@@ -19,7 +19,7 @@ _MAX_TIMEOUT_S = 3600
     "folder",
     metavar="DIR",
     default=".",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A project to include, in place of the current folder.",
 )
 @click.option("--probe", "name", metavar="NAME", help="Start or call this server, and do an MCP handshake with it.")
@@ -29,6 +29,10 @@ def connectors(folder: Path, name: str | None, timeout_s: float, as_json: bool) 
     """Show the MCP servers that agents are set up with, and which of them work."""
     if not 0 < timeout_s <= _MAX_TIMEOUT_S:
         raise UserError("--timeout is out of range.", hint=f"Give more than 0 and at most {_MAX_TIMEOUT_S} seconds.")
+    try:
+        folder = folder.resolve()
+    except FileNotFoundError:
+        raise UserError("The current folder no longer exists.", hint="Name a project with -d.") from None
     if name is None:
         _list(folder, as_json=as_json)
     elif not _probe(folder, name, timeout_s, as_json=as_json):

@@ -14,7 +14,7 @@ from garrison.sensors.connectors_catalogue import Catalogue, Entry
 from garrison.sensors.connectors_processes import Traces
 from garrison.sensors.health import reading
 from garrison.vendors.contract import Site, Vendor
-from garrison.vendors.servers import Transport, mcp_of, spelled
+from garrison.vendors.servers import mcp_of, spelled
 from garrison.world import observations as o
 from garrison.world.contacts import Verdict, judge, was_reached
 from garrison.world.family import Family, families
@@ -75,12 +75,12 @@ class ConnectorSensor:
                 traces = self._traces[root.id, owner.process] = earlier.get((root.id, owner.process)) or Traces(
                     owner.process, mcp_of(root.vendor), self._processes, found_running=self._looked_at is None
                 )
-                local = {e.id: e.server.launch for e in entries if e.server.launch.transport is Transport.STDIO}
+                launches = {entry.id: entry.server.launch for entry in entries}
                 # A subagent may have had a process of its own, which ended with it.
-                reached = {key for key in local if was_reached(f for f in heard[key] if f.session == root.id)}
+                reached = {key for key in launches if was_reached(f for f in heard[key] if f.session == root.id)}
                 others = [member.started_at for member in family.members if member is not root]
                 is_shared = owner.shared or owners[owner.process] > 1
-                traces.look(local, reached, now, _EVER if is_shared else min(others, default=None))
+                traces.look(launches, reached, now, _EVER if is_shared else min(others, default=None))
             for entry in entries:
                 trace = traces.of.get(entry.id) if traces else None
                 process = trace.process if trace else None

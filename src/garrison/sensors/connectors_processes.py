@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 
 from garrison.processes.arguments import ANY, runs
 from garrison.processes.table import ProcessTable
-from garrison.vendors.servers import Exit, Launch, Mcp
+from garrison.vendors.servers import Exit, Launch, Mcp, Transport
 from garrison.world.contacts import Absence
 from garrison.world.observations import Process
 
@@ -42,12 +42,18 @@ class Traces:
         self._grace = timedelta(0) if found_running else GRACE
         self._searched: object = None
         self._has_strangers = False
+        self._remote: set[str] = set()
 
     def look(
         self, launches: Mapping[str, Launch], reached: set[str], now: datetime, shared_since: datetime | None
     ) -> None:
         """A child that began after `shared_since` may be another session's or a subagent's, and end with that."""
-        self.of = {key: self.of.get(key) or Trace(launch) for key, launch in launches.items()}
+        # What the session heard from a remote server says nothing of a program that has taken its name.
+        self._remote |= {key for key, launch in launches.items() if launch.transport is not Transport.STDIO}
+        launches = {key: launch for key, launch in launches.items() if launch.transport is Transport.STDIO}
+        self.of = {
+            key: self.of.get(key) or Trace(launch, edited=key in self._remote) for key, launch in launches.items()
+        }
         for key, trace in self.of.items():
             if trace.launch != launches[key]:
                 trace.launch, trace.edited, trace.was_seen = launches[key], True, False

@@ -27,7 +27,7 @@ class _Entry(Struct):
 class _Scope(Struct, rename="camel"):
     """The fields that its files, and a project's part of `.claude.json`, have between them."""
 
-    mcp_servers: dict[str, Any] = {}
+    mcp_servers: dict[str, Any] | None = None
     disabled_mcp_servers: list[str] = []
     enabled_mcpjson_servers: list[str] = []
     disabled_mcpjson_servers: list[str] = []
@@ -80,8 +80,10 @@ def _verdict(name: str, choices: list[_Scope]) -> Evidence | None:
     return None if approved else Evidence.NOT_APPROVED
 
 
-def _read(file: Path, entries: dict[str, Any], configs: Configs, *, for_project: bool = True) -> Iterator[Server]:
-    for name, given in entries.items():
+def _read(
+    file: Path, entries: dict[str, Any] | None, configs: Configs, *, for_project: bool = True
+) -> Iterator[Server]:
+    for name, given in (entries or {}).items():
         with configs.entry(file):
             entry = convert(given, _Entry)
             launch = Launch(
