@@ -49,7 +49,7 @@ class Monitor:
         self._store = MachineStore()
         self._ledger = LedgerSensor(self._store)
         self._watchers: list[Watcher] = [
-            DescendantSensor(settings, self._processes, self._store),
+            DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
         ]
         if with_load:

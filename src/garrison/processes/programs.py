@@ -5,6 +5,7 @@ from collections.abc import Collection
 from enum import Enum
 from fnmatch import fnmatchcase
 
+from garrison.processes.table import INTERPRETERS
 from garrison.processes.tree import Node, system
 
 
@@ -16,7 +17,6 @@ class Kind(Enum):
 
 
 _SHELLS = {"sh", "ash", "bash", "dash", "zsh", "fish", "ksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"}
-_INTERPRETERS = ("node", "bun", "deno", "python", "ruby", "perl", "php")
 _WORKPLACES = {
     *("tmux", "tmate", "screen", "zellij", "dtach", "abduco", "sshd", "sshd-session", "mosh-server", "ttyd"),
     *("xterm", "urxvt", "urxvtd", "st", "foot", "kitty", "alacritty", "ghostty", "konsole", "tilix", "terminator"),
@@ -51,7 +51,7 @@ def name(node: Node) -> str:
     """The executable's name, or that of the executable script which it interprets. Never an argument."""
     executable, *arguments = node.command
     found = _executable_name(executable)
-    if arguments and not arguments[0].startswith("-") and (found in _SHELLS or found.startswith(_INTERPRETERS)):
+    if arguments and not arguments[0].startswith("-") and (found in _SHELLS or found.startswith(INTERPRETERS)):
         script = os.path.join(system.cwd(node.pid) or "/", arguments[0])
         if os.path.isfile(script) and os.access(script, os.X_OK):
             found = os.path.basename(script)
@@ -62,7 +62,7 @@ def kind(node: Node, shared_globs: Collection[str]) -> Kind | None:
     executable, *arguments = node.command
     program = _executable_name(executable).lower()
     names = {program}
-    if program.startswith(_INTERPRETERS):
+    if program.startswith(INTERPRETERS):
         names.add(_interpreted(arguments))
     if "garrison" in names:
         return Kind.GARRISON

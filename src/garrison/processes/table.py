@@ -17,7 +17,7 @@ if sys.platform == "linux":
 else:
     from garrison.processes import portable as system
 
-_INTERPRETERS = ("node", "bun", "python")
+INTERPRETERS = ("node", "bun", "deno", "python", "ruby", "perl", "php")
 # A new process is often a shell or a launcher that is about to become something else.
 _YOUNG_S = 5
 # An old one seldom does (`exec gemini`), so those are looked at again a few at a time.
@@ -97,6 +97,6 @@ class ProcessTable:
 def program_path(command_line: list[str]) -> str:
     """What is really being run: the script, if the executable is only its interpreter."""
     executable, *arguments = command_line or [""]
-    if os.path.basename(executable).startswith(_INTERPRETERS):
+    if os.path.basename(executable).startswith(INTERPRETERS):
         return next((argument for argument in arguments if not argument.startswith("-")), executable)
     return executable

@@ -16,7 +16,6 @@ from garrison.ledger.descendants import DescendantStore, Memory
 from garrison.ledger.machine import MachineStore
 from garrison.processes import programs
 from garrison.processes.meter import Meter
-from garrison.processes.table import ProcessTable
 from garrison.processes.tree import Node, ProcessTree, system
 from garrison.sensors.lineage import Lineage
 from garrison.world import observations as o
@@ -50,7 +49,7 @@ class _Pace:
 
 
 class DescendantSensor:
-    def __init__(self, settings: Settings, processes: ProcessTable, store: MachineStore) -> None:
+    def __init__(self, settings: Settings, store: MachineStore) -> None:
         self._tree = ProcessTree(settings.root_pid)
         self._machine, self._store = store, DescendantStore(store, system.boot())
         self._looks, self._scans, self._judgements = _Pace(), _Pace(), _Pace()
