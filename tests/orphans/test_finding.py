@@ -99,6 +99,23 @@ def test_no_argument_and_no_other_variable_is_shown_or_stored(yard, watch, clean
     assert SECRET not in f"{world} {inspection} {report} {stored}"
 
 
+def test_a_rewritten_title_shows_no_argument_and_gives_away_a_daemon(yard, watch):
+    shown = {
+        f"worker\t--token={SECRET}": "worker",
+        f"app(token=a/{SECRET})": "app",
+        f"queue[{SECRET}]": "queue",
+        f"job={SECRET}": "job",
+        shutil.copy("/bin/sleep", f"{yard.home}/tool (1)"): "tool (1)",
+        "bazel build": "bazel",
+        "bazel(shop)": None,
+        "PM2 v5.4.2: God Daemon (/home/ada/.pm2)": None,
+    }
+    pids = {title: yard.leave("bash", "-c", f"exec -a '{title}' sleep 600") for title in shown}
+    eventually(lambda: all(psutil.Process(pid).cmdline()[:1] == [title] for title, pid in pids.items()))
+    programs = {process.pid: process.program for process in watch()().processes}
+    assert {title: programs.get(pid) for title, pid in pids.items()} == shown
+
+
 def test_a_tree_is_one_alert_with_its_childs_port(yard, watch):
     command, said = yard.python(LISTEN)
     top = yard.leave("bash", "-c", f"{shlex.join(map(str, command))} & sleep 600 & wait")
@@ -232,6 +249,7 @@ def test_a_terminal_of_no_known_name_is_told_by_its_shell(yard, watch):
         ("nvim", "", False),
         ("firefox", "https://example.invalid", False),
         ("chrome", "--headless=new", True),
+        ("chromium-browser", "", False),
         ("my-daemon-2", "", False),
     ],
 )

@@ -1,6 +1,7 @@
 """What a process is, by its command line: a name that is safe to show, and whether it is anyone's to stop."""
 
 import os
+import re
 from collections.abc import Collection
 from enum import Enum
 from fnmatch import fnmatchcase
@@ -40,11 +41,17 @@ _DAEMON_WORDS = {
     "git": ("credential-cache--daemon", "fsmonitor--daemon"),
     "git-credential-cache--daemon": ("",),
     "ssh": ("[mux]",),
+    "bazel": ("bazel(",),
+    "pm2": ("God Daemon",),
 }
-_BROWSERS = {"firefox", "firefox-bin", "firefox-esr", "chrome", "google chrome", "chromium", "brave", "msedge"}
+_BROWSERS = {
+    *("firefox", "firefox-bin", "firefox-esr"),
+    *("chrome", "google chrome", "chromium", "chromium-browser", "brave", "msedge"),
+}
 # A browser with none of these is the user's own, opened to show a page. The last two mark its helpers.
 _DRIVEN = ("-headless", "--remote-debugging", "-marionette", "-juggler-pipe", "--type=", "-contentproc")
 _MAX_NAME_LENGTH = 64
+_END_OF_NAME = re.compile(r"[\s(\[=]")
 
 
 def name(node: Node) -> str:
@@ -71,7 +78,7 @@ def kind(node: Node, shared_globs: Collection[str]) -> Kind | None:
     # A shell that waits for typing gives away a terminal that we do not know by name.
     if program in _SHELLS and node.vitals.has_terminal and all(map(_keeps_interactive, arguments)):
         return Kind.WORKPLACE
-    if program in _DAEMONS or program.startswith("bazel(") or _mentions(node, _DAEMON_WORDS.get(program, ())):
+    if program in _DAEMONS or _mentions(node, _DAEMON_WORDS.get(program, ())):
         return Kind.SHARED
     if program in _BROWSERS and not _mentions(node, _DRIVEN):
         return Kind.SHARED
@@ -82,8 +89,8 @@ def kind(node: Node, shared_globs: Collection[str]) -> Kind | None:
 
 def _executable_name(executable: str) -> str:
     # Some programs, npm and Chrome among them, write their whole command line over their name.
-    if " " in executable and not (executable.startswith("/") and os.path.isfile(executable)):
-        executable = executable.split(" ")[0]
+    if (end := _END_OF_NAME.search(executable)) and not (executable.startswith("/") and os.path.isfile(executable)):
+        executable = executable[: end.start()]
     return os.path.basename(executable).lstrip("-").rstrip(":")
 
 
