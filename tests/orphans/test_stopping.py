@@ -80,6 +80,18 @@ def test_a_listener_is_stopped_only_by_naming_its_port(yard, cleanup, is_child):
         socket.create_connection(("127.0.0.1", port))
 
 
+def test_a_shared_childs_port_counts_and_it_is_reported_if_it_goes_with_its_parent(yard, cleanup):
+    command, said = yard.python(LISTEN)
+    ollama = shutil.copy("/bin/bash", yard.home / "ollama")
+    daemon = shlex.join([str(ollama), "-c", f"{shlex.join(map(str, command))} & wait"])
+    top, port = yard.leave("bash", "-c", f"trap 'kill 0' EXIT; {daemon} & wait"), said()
+    inspection = cleanup().inspect([top])
+    shared, runner = inspection.processes[0].spared
+    assert (refusal(inspection).ports, runner.ports) == ((port,), (port,))
+    report = cleanup().stop(cleanup().inspect([top], [port]).token)
+    assert signals(report) == {top: "TERM", shared.pid: None, runner.pid: None}
+
+
 def test_udp_and_unix_listeners_count_and_a_client_does_not(yard, cleanup, repo):
     with socket.create_server(("127.0.0.1", 0)) as server:
         command, said = yard.python(
@@ -262,3 +274,26 @@ def test_with_a_damaged_ledger_orphans_show_but_none_is_stopped(yard, watch, cle
     assert orphans(watch()()) == {pid}
     with pytest.raises(UserError, match="cannot be used"):
         cleanup().inspect([pid])
+
+
+@pytest.mark.parametrize("statement", ["BEGIN IMMEDIATE", "ALTER TABLE descendant RENAME TO lost"])
+def test_a_ledger_that_fails_after_the_signals_does_not_lose_the_report(yard, cleanup, config, monkeypatch, statement):
+    monkeypatch.setattr("garrison.ledger.machine._BUSY_TIMEOUT_S", 0.05)
+    pid, stop = yard.leave(), stopping.stop
+    token = cleanup().inspect([pid]).token
+    with closing(sqlite3.connect(config.with_name("machine.db"))) as other:
+        monkeypatch.setattr(stopping, "stop", lambda *details: other.execute(statement) and stop(*details))
+        assert signals(cleanup().stop(token)) == {pid: "TERM"}
+    assert recorded_stops(1)[0].inspected[0].pid == pid
+
+
+def test_with_a_ledger_that_takes_no_write_orphans_are_listed_but_none_is_stopped(yard, cleanup, config, monkeypatch):
+    monkeypatch.setattr("garrison.ledger.machine._BUSY_TIMEOUT_S", 0.05)
+    first = yard.leave()
+    token, second = cleanup().inspect([first]).token, yard.leave()
+    with closing(sqlite3.connect(config.with_name("machine.db"))) as other:
+        other.execute("BEGIN IMMEDIATE")
+        assert [row.pid for row in cleanup().leftovers().orphans] == [first, second]
+        with pytest.raises(UserError, match="cannot be used"):
+            cleanup().stop(token)
+    assert running(first)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from garrison.base.config import Settings
@@ -23,7 +23,7 @@ TOKEN_LIFE = timedelta(seconds=60)
 GRACE_S = 5.0
 # Between the two readings that a list's CPU figures come from.
 _SAMPLE_S = 0.25
-# For a child that began after the inspection to follow its parent by itself.
+# For a child that gets no signal to follow its parent by itself.
 _STRAGGLERS_S = 1.5
 
 
@@ -67,7 +67,9 @@ class Cleanup:
                 return _refused(reason)
             record = stops.begin(redeemed.plan.processes, now)
             report = self._carry_out(redeemed.plan, GRACE_S if grace_s is None else grace_s)
-            stops.finish(record, report)
+            # What was done cannot be undone, so the user hears of it even if the ledger does not.
+            with suppress(UserError):
+                stops.finish(record, report)
             return report
 
     def keep(self, pid: int) -> None:
@@ -116,12 +118,16 @@ class Cleanup:
 
         # Those that began after the inspection were never shown to the user, so they get no signal.
         family = {tree.nodes[m.pid].identity: m for top in candidates for m in top.children}
-        with self._review() as (afterwards, _):
+        with suppress(UserError), self._review() as (afterwards, _):
             family |= afterwards.successors(review, running)
         newcomers = {identity: member for identity, member in family.items() if identity not in inspected}
-        left = [*filter(is_running, inspected), *stopping.wait(newcomers, _STRAGGLERS_S)]
+        spared = {tree.nodes[m.pid].identity: m for top in candidates for m in top.spared}
+        stopping.wait(newcomers | spared, _STRAGGLERS_S)
+        left = list(filter(is_running, inspected | newcomers))
+        gone = {key: m for key, m in inspected.items() if key not in left}
+        gone |= {key: m for key, m in spared.items() if not is_running(key)}
         return StopReport(
-            stopped=tuple(_stopped(m, sent.get(key)) for key, m in inspected.items() if key not in left),
+            stopped=tuple(_stopped(m, sent.get(key)) for key, m in gone.items()),
             survivors=tuple(_survivor((inspected | newcomers)[identity]) for identity in left),
         )
 
@@ -134,7 +140,9 @@ class Cleanup:
             tree.refresh()
             lineage = Lineage(tree, state, before)
             after = lineage.remembered(now)
-            store.update(before, after, now)
+            # Looking needs no write, and whatever does need one fails by itself.
+            with suppress(UserError):
+                store.update(before, after, now)
             yield Review(lineage, after), machine
 
 

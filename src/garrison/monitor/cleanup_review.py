@@ -64,22 +64,23 @@ class Review:
         trees = {top: [top, *self._tree.below(top, but=others)] for top in tops}
         children = {node for nodes in trees.values() for node in nodes[1:]}
         trees = {top: nodes for top, nodes in trees.items() if top not in children}
-        listening = system.listening([node.pid for nodes in trees.values() for node in nodes], with_unix=True)
+        listening = system.listening([n.pid for top in trees for n in (top, *self._tree.below(top))], with_unix=True)
         candidates = []
         for top, nodes in trees.items():
             origin = self._memory.descendants[top.identity].origin
-            spared = [child for node in nodes for child in self._tree.children.get(node.pid, ()) if child.pid in others]
+            spared = [node for node in self._tree.below(top) if node.pid in others]
             candidates.append(
                 Candidate(
                     **vars(_member(top, listening)),
                     children=tuple(_member(node, listening) for node in nodes[1:]),
-                    spared=tuple(_member(node, {}) for node in spared),
+                    spared=tuple(_member(node, listening) for node in spared),
                     session=origin.session,
                     vendor=origin.vendor,
                     worktree=origin.worktree and encodable(origin.worktree),
                 )
             )
-            for node in nodes:
+            # A spared one gets no signal, but may go with its parent. Some, like ssh-agent, hide their sockets.
+            for node in (*nodes, *(node for node in spared if node.pid in listening)):
                 refusals += _obstacles(node, top, listening.get(node.pid), allow_ports)
         return tuple(candidates), tuple(refusals)
 

@@ -29,7 +29,7 @@ class Refusal:
 @dataclass(frozen=True, kw_only=True)
 class Candidate(Member):
     children: tuple[Member, ...] = ()
-    # Shared daemons below it, which a stop leaves running.
+    # Shared daemons below it, and what is below those. A stop sends them no signal.
     spared: tuple[Member, ...] = ()
     session: str | None = None
     vendor: str | None = None
