@@ -2,13 +2,16 @@
 
 import json
 import os
+import shlex
 import signal
 
 import psutil
 import pytest
 
 from garrison.vendors.script import Run, Write
+from tests.live.test_connectors import add
 from tests.orphans.yard import running
+from tests.support.connectors import SERVER
 from tests.support.running import eventually, garrison
 
 pytestmark = pytest.mark.live
@@ -60,6 +63,24 @@ def test_claude_is_killed_during_a_command_and_what_it_left_is_cleaned_up(stage,
     assert {member["pid"] for member in report["stopped"]} == left.keys()
     assert not any(map(running, left))
     eventually(lambda: stage.alert_kinds() == [])
+
+
+def test_what_an_mcp_server_detaches_after_a_clear_belongs_to_the_next_session(stage, tmp_path):
+    server, go = tmp_path / "server", tmp_path / "go"
+    later = f"(until [ -e {go} ]; do sleep 0.2; done; setsid -f sleep 707) </dev/null >/dev/null 2>&1 &"
+    server.write_text(f"#!/bin/bash\n{later}\nexec {shlex.join(SERVER)}\n")
+    server.chmod(0o755)
+    add(stage, "claude", "stock", [str(server)])
+    terminal = stage.terminal("claude", stage.prompt())
+    first = stage.session(activity="idle")
+    stage.type(terminal, "/clear")
+    stage.session(id=first["id"], activity="ended")
+    stage.type(terminal, "hello there")
+    second = stage.session(activity="idle")
+    go.touch()
+    pid = sleeper(707)
+    assert psutil.Process(pid).environ()["CLAUDE_CODE_SESSION_ID"] == first["id"]
+    assert f"the live session {second['name']}" in orphans("inspect", pid, code=1)["refusals"][0]["reason"]
 
 
 @pytest.mark.parametrize("vendor", UNATTENDED)

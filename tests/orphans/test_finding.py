@@ -5,7 +5,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-from datetime import timedelta
+import time
+from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from tests.live.stage import TMUX
 from tests.orphans.yard import ENDED, LISTEN, child_of, orphans, running
 from tests.support.running import COMMAND, eventually, require
 from tests.support.worlds import find, kinds
-from tests.support.writers import Codex
+from tests.support.writers import Claude, Codex, Gemini
 from tests.support.writers.base import SECRET
 
 
@@ -140,6 +141,40 @@ def test_a_cleared_session_hands_its_processes_to_the_next(yard, watch, seen_bef
     assert {(p.pid, p.session, p.orphaned_at) for p in world.processes} == {(p, agent.session.id, None) for p in pids}
 
 
+@pytest.mark.parametrize("how", ["its server runs", "its server has ended", "the old session left no transcript"])
+def test_what_an_mcp_server_detaches_after_a_clear_is_the_running_agents(yard, watch, how):
+    agent = yard.agent("claude")
+    agent.start("true")
+    if how != "the old session left no transcript":
+        yard.begin_session(agent)
+    marks = {"CLAUDE_CODE_SESSION_ID": agent.session.id if agent.session else "unwritten"}
+    if how != "its server has ended":
+        agent.start(marks=marks)
+    yard.begin_session(agent)
+    # A start time is reckoned from the boot time, which is known only to the second.
+    time.sleep(1.1)
+    pid = agent.start(marks=marks, detach=True)
+    assert orphans(watch()()) == set()
+    agent.kill()
+    assert pid in orphans(watch()())
+
+
+def test_a_claude_that_was_in_one_session_all_along_did_not_start_anothers_server(yard, watch):
+    yard.claude()
+    time.sleep(1.1)
+    (ended := yard.claude()).kill()
+    pid = yard.leave(marks={"CLAUDE_CODE_SESSION_ID": ended.session.id})
+    assert orphans(watch()()) == {pid}
+
+
+@pytest.mark.parametrize(("minutes", "is_orphan"), [(3, True), (6, False)])
+def test_one_that_began_long_after_its_sessions_last_record_is_the_users(yard, watch, home, repo, minutes, is_orphan):
+    session = Claude(home, repo, start=datetime.now(UTC) - timedelta(minutes=minutes))
+    session.prompt()
+    pid = yard.leave(marks=ENDED | {"CLAUDE_CODE_SESSION_ID": session.id})
+    assert orphans(watch()()) == ({pid} if is_orphan else set())
+
+
 def test_a_session_that_is_resumed_has_its_process_back(yard, watch):
     agent = yard.claude()
     pid = agent.start(detach=True)
@@ -227,6 +262,28 @@ def test_jobs_in_a_tmux_that_an_agent_started_are_the_users(yard, watch, home):
     assert orphans(watch()()) == {orphan}
     tmux("kill-server")
     assert orphans(watch()()) == {orphan}
+
+
+def test_an_editor_that_gemini_started_hides_neither_a_turns_leftovers_nor_later_ones(yard, watch, home, repo):
+    marks, nvim = {"GEMINI_CLI": "1"}, shutil.copy("/bin/sleep", home / "nvim")
+    Gemini(home, repo, start=datetime.now(UTC) - timedelta(minutes=10)).prompt()  # It crashed in that turn.
+    editor, job = yard.leave(nvim, "600", marks=marks), yard.leave(marks=marks)
+    assert orphans(watch()()) == set()
+
+    time.sleep(1.1)
+    (session := Gemini(home, repo)).prompt()
+    time.sleep(1.1)
+    leftover = yard.leave(marks=marks)
+    time.sleep(1.1)
+    session.finish()
+    assert orphans(watch()()) == {leftover}
+
+    for pid in (editor, job):
+        os.kill(pid, 9)
+        os.waitpid(pid, 0)
+        assert orphans(watch()()) == {leftover}
+    later = yard.leave(marks=marks)
+    assert orphans(watch()()) == {leftover, later}
 
 
 def test_a_terminal_of_no_known_name_is_told_by_its_shell(yard, watch):

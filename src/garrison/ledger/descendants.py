@@ -62,11 +62,13 @@ class DescendantStore:
         ]
         ended = [(boot, *key) for key in before.descendants if key not in after.descendants]
         marks = [(boot, *mark, at) for mark in after.passed_on.items() - before.passed_on.items()]
-        if not (changed or ended or marks):
+        unused = [(boot, mark) for mark in before.passed_on.keys() - after.passed_on.keys()]
+        if not (changed or ended or marks or unused):
             return
         with self._store.open() as connection, connection:
             connection.executemany(f"INSERT OR REPLACE INTO descendant VALUES ({', '.join('?' * 11)})", changed)
             connection.executemany("INSERT OR REPLACE INTO passed_on VALUES (?, ?, ?, ?)", marks)
+            connection.executemany("DELETE FROM passed_on WHERE boot = ? AND mark = ?", unused)
             for table in ("descendant", "kept"):
                 connection.executemany(f"DELETE FROM {table} WHERE boot = ? AND pid = ? AND start = ?", ended)
             # Not at once: another "boot" may be a container that shares this home.

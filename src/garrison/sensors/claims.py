@@ -1,7 +1,7 @@
 """Which session started a process, and whether anyone who could have is still running."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +11,12 @@ from garrison.processes.table import program_path
 from garrison.processes.tree import Node, ProcessTree, is_running, system
 from garrison.processes.vitals import Identity
 from garrison.vendors.marks import MARKINGS, VARIABLES, Mark, agent_vendor, marks
-from garrison.world.family import families
+from garrison.world.family import Family, families
 from garrison.world.state import SessionState, State
 
 _PREFIXES = tuple(f"{name}=".encode() for name in VARIABLES)
+# How long after a session's last record its last command may still be starting processes.
+_LAST_COMMAND = timedelta(minutes=5)
 
 
 class Claim(NamedTuple):
@@ -57,8 +59,16 @@ class Claims:
         return family.root if family else None
 
     def was_at_work(self, mark: Mark, moment: datetime) -> bool:
+        """The session that it names, or else any of that vendor."""
+        if mark.session:
+            found = [self._families[mark.session]] if mark.session in self._families else []
+        else:
+            found = [family for family in self._families.values() if family.root.vendor == mark.vendor]
+        return any(family.was_mid_turn(moment) and not _was_over(family, moment) for family in found)
+
+    def was_over(self, mark: Mark, moment: datetime) -> bool:
         family = self._families.get(mark.session or "")
-        return family is not None and family.was_mid_turn(moment)
+        return family is not None and _was_over(family, moment)
 
     def under_agent(self, node: Node, agent: Node, parents: Origin | None, known: Origin | None) -> Claim | None:
         """For a process that still hangs from a running agent. `parents` is the origin of its parent."""
@@ -103,12 +113,24 @@ class Claims:
             agent = mark.pid, vitals.start if vitals and float(vitals.start) <= node.order else ""
         elif root and not _is_shared(root):
             agent = _agent_of(root)
+        if agent is None and mark.session and MARKINGS[mark.vendor].always_names:
+            agent = self._agent_with(mark, node)
         if mark.session is None and agent is None:
             at_work = [f.root for f in self._families.values() if f.was_mid_turn(node.started_at)]
             likely = {root.id: root for root in at_work if root.vendor == mark.vendor}
             # This gives it a name and a room. It does not settle whether it is an orphan.
             root = likely.popitem()[1] if len(likely) == 1 else None
         return _origin(root, agent) if root else Origin(mark.vendor, mark.session, _worktree(node), agent)
+
+    def _agent_with(self, mark: Mark, node: Node) -> Key | None:
+        """An MCP server outlives /clear with the old session's id and no pid, and hands that on to what it detaches."""
+        for agent in self._tree.nodes.values():
+            if agent.order > node.order:
+                break
+            is_candidate = self.agent_vendor(agent) == mark.vendor and mark not in marks_of(agent)
+            if is_candidate and any(mark in marks_of(child) for child in self._tree.children.get(agent.pid, ())):
+                return agent.identity
+        return None
 
     def _judge(self, node: Node, origin: Origin) -> Claim:
         if origin.agent and self._is_running(origin.agent):
@@ -138,11 +160,16 @@ class Claims:
             if marking.holds_open and origin.session:
                 could_have = self._holds(agent, origin.session)
             else:
-                # One that was already in its present session would have named that one.
-                was_busy = any(root.started_at < node.started_at for root in self.sessions.get(agent, ()))
-                could_have = not (marking.always_names and was_busy)
+                could_have = not marking.always_names or self._may_have_run(agent, origin.session, node)
             if could_have:
                 yield agent
+
+    def _may_have_run(self, agent: Node, session: str | None, node: Node) -> bool:
+        """Before its present session, that is: had it been in that one all along, it would have named that one."""
+        named, began = self.root(session), node.started_at
+        if named and agent.started_at <= named.last_record_at:
+            began = min(began, named.started_at)
+        return all(root.started_at >= began for root in self.sessions.get(agent, ()))
 
     def _is_live(self, session: str | None) -> bool:
         root = self.root(session)
@@ -164,6 +191,11 @@ class Claims:
 
 def _last_record_at(session: SessionState) -> datetime:
     return session.last_record_at
+
+
+def _was_over(family: Family, moment: datetime) -> bool:
+    last_at = max(map(_last_record_at, family.members))
+    return family.root.owner is None and moment > last_at + _LAST_COMMAND
 
 
 def _is_shared(root: SessionState) -> bool:

@@ -46,6 +46,8 @@ class Lineage:
         self._memory = memory
         self._shared_globs = state.settings.shared_programs
         self._passed_on = dict(memory.passed_on)
+        # Those of them that a terminal, or a job from one, still has.
+        self._in_use: set[str] = set()
         for node in tree.nodes.values():
             self._standing(node)
 
@@ -65,7 +67,8 @@ class Lineage:
             after[node.identity] = Descendant(origin, (since or now) if self.is_orphan(node) else None)
         # One that is only out of sight is another Garrison's business.
         after |= {key: known for key, known in before.items() if key not in after and is_running(Identity(*key))}
-        return Memory(after, self._memory.kept, self._passed_on)
+        # Variables that name no session are the same in every run, so they must not stay the user's for good.
+        return Memory(after, self._memory.kept, {name: self._passed_on[name] for name in self._in_use})
 
     def _standing(self, node: Node) -> Standing:
         if (standing := self.standings.get(node.pid)) is None:
@@ -111,11 +114,18 @@ class Lineage:
         if kind is Kind.WORKPLACE:
             for mark in marks_of(node):
                 self._passed_on.setdefault(_name(mark), node.vitals.start)
+                self._in_use.add(_name(mark))
         return Standing(spared=(node, kind))
 
     def _by_marks(self, node: Node) -> Claim | None:
         marks = [mark for mark in marks_of(node) if not self._may_be_the_users(node, mark)]
-        return self.claims.by_marks(node, marks) if marks and node.is_ours() else None
+        self._in_use.update(_name(mark) for mark in marks_of(node) if mark not in marks)
+        if not (marks and node.is_ours()):
+            return None
+        claim = self.claims.by_marks(node, marks)
+        # Then it had them from something else, such as a terminal that closed before Garrison saw it.
+        is_late = all(self.claims.was_over(mark, node.started_at) for mark in marks)
+        return None if is_late and not claim.owned else claim
 
     def _may_be_the_users(self, node: Node, mark: Mark) -> bool:
         """A terminal that an agent started hands the agent's variables to every job that the user runs in it."""
