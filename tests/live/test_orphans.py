@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import signal
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -34,8 +35,11 @@ def orphans(*arguments, code=0):
 
 def sleeper(seconds):
     def find():
-        found = (p for p in psutil.Process().children(recursive=True) if running(p.pid))
-        return next((p.pid for p in found if p.as_dict(["cmdline"])["cmdline"] == ["sleep", str(seconds)]), None)
+        for process in psutil.Process().children(recursive=True):
+            with suppress(psutil.Error):
+                if process.cmdline() == ["sleep", str(seconds)]:
+                    return process.pid
+        return None
 
     return eventually(find, 40)
 
