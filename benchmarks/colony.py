@@ -25,6 +25,7 @@ ROOMS = 40
 # Each of a room's five sessions goes back and forth between two stations, and no station overflows.
 HABITS = (("read", "edit"), ("shell", "read"), ("shell", "TodoWrite"), ("TodoWrite", "read"), ("shell", "ask"))
 APPENDS_A_SECOND = 20
+WARM_UP_S = 5
 SCENE_S = 20
 HIDDEN_S = 10
 SCRIPT_EVENTS = {"FunctionCall", "RunMicrotasks", "FireAnimationFrame", "TimerFire", "EventDispatch"}
@@ -95,6 +96,7 @@ def measure(scratch):
 
         for scene, keys, meanwhile in (("all in view", "0", lambda step: None), ("panning at 2x", "+", pan)):
             page.locator("canvas").press(keys)
+            work(workers, chance, WARM_UP_S, meanwhile)
             browser.start_tracing(page=page, categories=["devtools.timeline", "v8.execute"])
             work(workers, chance, SCENE_S, meanwhile)
             costs, drawings = frame_ms(browser.stop_tracing())

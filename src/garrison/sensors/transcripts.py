@@ -17,7 +17,7 @@ from garrison.world import observations as o
 from garrison.world.view import RECENT
 
 TAIL_BYTES = 8 << 20
-SURVEY_EVERY = timedelta(seconds=2)
+SURVEY_EVERY = timedelta(seconds=3)
 RETRY_AFTER = timedelta(seconds=5)
 
 

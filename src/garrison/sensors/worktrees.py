@@ -127,8 +127,13 @@ class WorktreeSensor:
     def _worktree_of(self, file: Path, cwd: Path | None) -> Path | None:
         """Outside git, a session's own folder serves as its worktree; a scratch file elsewhere has none."""
         checkout = self._checkout(file.parent)
-        root = checkout.root if checkout else cwd if cwd and file.is_relative_to(cwd) else None
+        root = checkout.root if checkout else cwd if cwd and _is_in(file, cwd) else None
         # Plans and memories in an agent's home are nobody's project, even if the user's home is a repository.
-        if root and any(file.is_relative_to(home) and not root.is_relative_to(home) for home in self._vendor_homes):
+        if root and any(_is_in(file, home) and not _is_in(root, home) for home in self._vendor_homes):
             return None
         return root
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    """As `is_relative_to`, which takes a tenth of a first poll by raising for every path that is not."""
+    return path.parts[: len(folder.parts)] == folder.parts

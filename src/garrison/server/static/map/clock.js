@@ -1,8 +1,6 @@
 // When to draw: every frame while something walks, on each tick while something loops, and otherwise never.
 
-/** @typedef {"frame" | "tick" | null} Need */
-
-export const TICK_MS = 125;
+/** @typedef {number | null} Need The milliseconds until the next drawing: 0 for the next frame, null for never. */
 
 /**
  * @param {(time: number) => Need} draw It says how soon it is needed again.
@@ -23,8 +21,8 @@ export function clock(draw) {
     frame = requestAnimationFrame((time) => {
       frame = 0;
       const need = draw(time);
-      if (need === "frame") wake();
-      else if (need === "tick") timer = setTimeout(wake, TICK_MS - (time % TICK_MS));
+      if (need === 0) wake();
+      else if (need !== null) timer = setTimeout(wake, need);
     });
   }
 

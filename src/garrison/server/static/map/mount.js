@@ -3,7 +3,7 @@
 // World -> layout (plots, plan, land) -> tableau (who is where, wearing what) -> crowd (walking there) -> frame.
 
 import { h, patch } from "../hud/dom.js";
-import { TICK_MS, clock } from "./clock.js";
+import { clock } from "./clock.js";
 import { Painter } from "./draw/painter.js";
 import { offscreen } from "./draw/pen.js";
 import { listen } from "./gestures.js";
@@ -24,6 +24,9 @@ import { Viewport } from "./viewport.js";
 
 const ABOUT =
   "Colony map. Arrow keys pan, plus and minus zoom, 0 fits, N and P select pawns. The roster lists all that it shows.";
+// Each step of the loops draws the whole view, so a crowded colony takes half as many.
+const TICK_MS = { usual: 125, crowded: 250 };
+const CROWD = 80;
 // After a pause, the first frame counts for no more than this.
 const LONGEST_FRAME_MS = 250;
 
@@ -101,15 +104,16 @@ export function mountMap(element, select) {
     crowd.advance(elapsed);
     viewport.settle(elapsed);
     const isStill = motion.isReduced || view.foggy;
+    const period = tableau.figures.length > CROWD ? TICK_MS.crowded : TICK_MS.usual;
     const { screen, scale } = viewport;
     painter.paint({
       ...{ layout, sections, tableau, walkers: crowd.walkers, targets, hovered },
       ...{ screen, scale, view: viewport.view, reducedMotion: motion.isReduced },
       controls: viewport.controls,
-      tick: isStill ? 0 : Math.floor(time / TICK_MS),
+      tick: isStill ? 0 : Math.floor(time / period),
     });
     movedAt = crowd.isWalking || viewport.isGliding ? time : null;
-    return movedAt !== null ? "frame" : !isStill && isLooping(tableau) ? "tick" : null;
+    return movedAt !== null ? 0 : !isStill && isLooping(tableau) ? period - (time % period) : null;
   }
 
   /** Rooms move only now, and only if those that have gone have left the colony larger than it need be. */

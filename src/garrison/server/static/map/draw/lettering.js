@@ -54,11 +54,11 @@ export function drawLabels(pen, labels, ratio) {
     context.font = fontOf({ bold }, ratio);
     for (const { box, plate } of labels) {
       const y = box.y + Math.round(box.height / 2 + ratio / 2);
-      plate.runs.forEach((run, place) => {
-        if (Boolean(run.bold) !== bold) return;
+      for (const [place, run] of plate.runs.entries()) {
+        if (Boolean(run.bold) !== bold) continue;
         context.fillStyle = PALETTE[run.colour];
         context.fillText(run.text, box.x + plate.starts[place], y);
-      });
+      }
     }
   }
 }

@@ -1,10 +1,11 @@
 // One frame: the visible sections, the colony, the weather, and then labels and badges.
 
 import { GROUNDS } from "../../art/palette.js";
-import { box, grown, overlap } from "../land/grid.js";
+import { box } from "../land/grid.js";
 import { relettered, trailsOf } from "../view/damage.js";
 import { BADGE_MARGIN, arrange } from "../view/labels.js";
 import { CLOSE_ZOOM, badgesOf, signsOf } from "../view/signs.js";
+import { Space } from "../view/space.js";
 import { arcsOf, drawBrackets, drawColony } from "./colony.js";
 import { drawBadge, drawLabels, measurer } from "./lettering.js";
 import { Pen } from "./pen.js";
@@ -68,15 +69,18 @@ export class Painter {
     context.beginPath();
     for (const { x, y, width, height } of regions) context.rect(x, y, width, height);
     context.clip();
-    this.#paintWorld(frame, arcs, regions);
-    const isWanted = (/** @type {Box} */ area) => regions.some((region) => overlap(area, region));
+    const damage = new Space(screen);
+    for (const region of regions) damage.take(region);
+    this.#paintWorld(frame, arcs, damage);
+    const isWanted = (/** @type {Box} */ { x, y, width, height }, margin = 0) =>
+      !damage.isFree(x - margin, y - margin, x + width + margin, y + height + margin);
     drawLabels(
       this.#pen,
       lettering.labels.filter((label) => isWanted(label.box)),
       screen.ratio,
     );
     for (const badge of lettering.badges) {
-      if (isWanted(grown(badge.box, BADGE_MARGIN * badge.scale))) drawBadge(this.#pen, badge, frame.tick);
+      if (isWanted(badge.box, BADGE_MARGIN * badge.scale)) drawBadge(this.#pen, badge, frame.tick);
     }
     context.restore();
 
@@ -107,21 +111,17 @@ export class Painter {
   /**
    * @param {Frame} frame
    * @param {Arc[]} arcs
-   * @param {Box[]} regions
+   * @param {Space} damage
    */
-  #paintWorld(frame, arcs, regions) {
+  #paintWorld(frame, arcs, damage) {
     const { layout, tableau, view, scale } = frame;
     const [pen, { context }] = [this.#pen, this.#pen];
-    const wanted = regions.map(({ x, y, width, height }) => {
-      const [left, top] = [Math.floor(x / scale), Math.floor(y / scale)];
-      return box(
-        view.x + left,
-        view.y + top,
-        Math.ceil((x + width) / scale) - left,
-        Math.ceil((y + height) / scale) - top,
-      );
-    });
-    const isWanted = (/** @type {Box} */ area) => wanted.some((region) => overlap(area, region));
+    /** @param {Box} area In art pixels. */
+    function isWanted({ x, y, width, height }) {
+      const left = (x - view.x) * scale;
+      const top = (y - view.y) * scale;
+      return !damage.isFree(left, top, left + width * scale, top + height * scale);
+    }
     pen.aim(view, scale);
     context.fillStyle = GROUNDS.grass[0];
     context.fillRect(view.x, view.y, view.width + 1, view.height + 1);

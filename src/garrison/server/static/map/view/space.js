@@ -36,7 +36,7 @@ export class Space {
     for (let at = 0; at < corners.length; at += 2) {
       const x = clamp(corners[at], margin, this.#screen.width - margin - width);
       const y = clamp(corners[at + 1], margin, this.#screen.height - margin - height);
-      if (this.#isFree(x, y, x + width, y + height)) return this.take({ x, y, width, height });
+      if (this.isFree(x, y, x + width, y + height)) return this.take({ x, y, width, height });
     }
     return null;
   }
@@ -47,7 +47,7 @@ export class Space {
    * @param {number} right
    * @param {number} bottom
    */
-  #isFree(left, top, right, bottom) {
+  isFree(left, top, right, bottom) {
     for (let band = Math.floor(top / BAND); band * BAND < bottom; band++) {
       for (const { x, y, width, height } of this.#bands[band] ?? []) {
         if (x < right && left < x + width && y < bottom && top < y + height) return false;
