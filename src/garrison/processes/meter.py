@@ -7,6 +7,10 @@ from garrison.processes.tree import Node
 from garrison.processes.vitals import Identity, Vitals
 from garrison.world.observations import Usage
 
+# Start times are rounded down to a clock tick, and a reading is taken a moment after the processes were listed.
+# So one that the reading missed for being too new can seem to have begun this long before it.
+_START_SLACK_S = 0.1
+
 
 class Meter:
     """100% is one core. Until there are two readings, CPU use is unknown."""
@@ -36,7 +40,7 @@ class Meter:
                 known.add(node.pid)
                 own_s += node.vitals.cpu_s - before.cpu_s
                 collected_s += node.vitals.collected_cpu_s - before.collected_cpu_s
-            elif node.started_at.timestamp() >= (self._read_at or 0) - self._elapsed_s:
+            elif node.started_at.timestamp() >= (self._read_at or 0) - self._elapsed_s - _START_SLACK_S:
                 own_s += node.vitals.cpu_s + node.vitals.collected_cpu_s
         # A parent is credited with the whole life of a child that it collects, part of which was counted before.
         ended = {identity.pid: self._before[identity] for identity in self._before.keys() - self._latest.keys()}
