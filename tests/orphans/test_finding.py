@@ -91,7 +91,8 @@ def test_no_argument_and_no_other_variable_is_shown_or_stored(yard, watch, clean
         # As npm and Chrome do, it has its whole command line for a name.
         retitled := yard.leave("bash", "-c", f"exec -a 'npm run dev --key /{SECRET}' sleep 600", marks=marks),
     ]
-    eventually(lambda: psutil.Process(retitled).cmdline()[0].startswith("npm"))
+    # In the middle of an exec, a command line is empty.
+    eventually(lambda: "".join(psutil.Process(retitled).cmdline()).startswith("npm"))
     world, inspection = watch()(), cleanup().inspect(pids)
     assert {p.program for p in world.processes} == {"vite", os.path.basename(sys.executable), "npm"}
     report = cleanup().stop(inspection.token)
