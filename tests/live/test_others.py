@@ -17,8 +17,8 @@ def test_an_edit_an_approval_a_question_and_a_kill(stage, repo, vendor, dialog):
     release = Event()
     terminal = stage.terminal(vendor, stage.prompt(Write(repo / "a.py"), Run("rm -rf build"), Hold(release), Ask()))
     stage.await_screen(terminal, dialog)
-    session = stage.session(vendor=vendor, waiting_for="approval", edited_files=[str(repo / "a.py")])
-    assert (session["model"], session["context_tokens"], session["context_window"]) == ("scripted", 20_000, 200_000)
+    session = stage.session(vendor=vendor, model="scripted", waiting_for="approval", edited_files=[str(repo / "a.py")])
+    assert (session["context_tokens"], session["context_window"]) == (20_000, 200_000)
     assert (session["activity"], session["worktree"]) == ("awaiting_input", str(repo))
 
     stage.press(terminal, "Enter")

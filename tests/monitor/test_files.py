@@ -165,3 +165,12 @@ def test_a_failing_sensor_ages_into_fog_while_the_others_go_on(watch, home, repo
     assert (find(world, broken).activity, find(world, agent).activity) == ("unknown", "working")
     broken.path.write_bytes(intact)
     assert (sensor(look(seconds=21), "opencode").health, look(seconds=21).weather) == ("ok", "clear")
+
+
+def test_vibes_model_is_read_when_it_is_written_after_the_snapshot(home, repo, watch):
+    agent, look = Vibe(home, repo), watch()
+    agent.prompt()
+    (agent.folder / "meta.json").rename(home / "held-back")
+    assert find(look(), agent).model is None
+    (home / "held-back").rename(agent.folder / "meta.json")
+    assert find(look(), agent).model == "devstral"

@@ -89,10 +89,11 @@ class VibeTranscript:
         self.bad_lines = 0
         self._failures, self._told = failures, Recent()
         self._folder, self._tail_bytes = folder, tail_bytes
-        self._current = folder / "CURRENT"
+        self._current, self._meta = folder / "CURRENT", folder / "meta.json"
         self._observer = Observer("vibe", folder.name)
         self._projection = Projection(self._observer)
         self._stamp: object = None
+        self._meta_stamp: object = None
         self._chunks: set[str] = set()
         self._journal: Tail | None = None
 
@@ -106,6 +107,10 @@ class VibeTranscript:
             # A generation can be pruned while we read it, but then CURRENT names a newer one.
             elif stamp(self._current) == current:
                 raise UnknownFormatError("its current snapshot is missing or unreadable")
+        # It is written after the snapshot, and the next snapshot comes only at the end of the turn.
+        if (at := self._observer.last_at) and (meta := stamp(self._meta)) != self._meta_stamp:
+            self._meta_stamp = meta
+            self._observer.model(at, self._model())
         with suppress(FileNotFoundError):
             for line in self._journal.read() if self._journal else ():
                 if line is Mark.GAP:
@@ -144,9 +149,8 @@ class VibeTranscript:
             from_epoch_ms(session.created_at), metadata.cwd, parent=parent, role=parent and metadata.agent_name
         )
         at = observer.last_at or from_epoch_ms(session.created_at)
-        meta = read_document(self._folder / "meta.json", _Meta)
         observer.move(at, metadata.cwd)
-        observer.model(at, (meta.config.model_name or meta.config.active_model) if meta else metadata.active_model)
+        observer.model(at, self._model() or metadata.active_model)
         observer.window(at, runtime.window(), assumed=True)
         self._projection.own_from_ms = session.created_at
         for chunk in self._unread(chunks):
@@ -154,6 +158,10 @@ class VibeTranscript:
             self.bad_lines += 1 if entries is None else sum(not feed(self._projection.entry, bytes(e)) for e in entries)
         self._projection.envelope(snapshot)
         self._projection.callbacks(from_epoch_ms(session.updated_at), runtime.callbacks)
+
+    def _model(self) -> str | None:
+        meta = read_document(self._meta, _Meta)
+        return (meta.config.model_name or meta.config.active_model) if meta else None
 
     def _unread(self, chunks: list[str]) -> list[Path]:
         """The new chunks, or of a long backlog the last of them."""
