@@ -210,3 +210,22 @@ def test_a_session_names_its_terminal_even_one_opened_later(
         agent.status(process.pid, "busy", startedAt=agent.ms())
         session = find(look(), agent)
         assert (session.pid, session.terminal) == (process.pid, terminal)
+
+
+def test_a_codex_thread_first_seen_without_its_header_still_replaces_the_cleared_one(home, repo, watch, spawn):
+    cleared, fresh, look = Codex(home, repo), Codex(home, repo), watch()
+    (home / ".codex/tmp").mkdir()
+    (home / "codex").write_text("import time; time.sleep(600)")
+    with cleared.path.open("wb") as one, fresh.path.open("wb") as other:
+        process = spawn(sys.executable, home / "codex", cwd=repo, stdout=one, stderr=other)
+
+    def begin(thread):
+        thread.line("session_meta", id=thread.id, cwd=thread.cwd, originator="codex-tui")
+        thread.prompt()
+
+    begin(cleared)
+    cleared.finish()
+    eventually(lambda: find(look(), cleared).pid == process.pid)
+    begin(fresh)
+    world = look()
+    assert (find(world, cleared).activity, find(world, fresh).pid) == ("ended", process.pid)

@@ -77,7 +77,8 @@ class CodexStore:
             # The daemon does not say since when a thread waits, but a waiting thread writes nothing.
             status = replace(status, since=min(status.since, written_at))
         busy = status.activity is not Activity.IDLE if status else reader is not None and reader.observer.mid_turn
-        folder = self._folders[key] if key in self._folders else terminal_folder(key)
+        # Only a folder is kept as the answer: a new rollout is open for a moment before it has its header.
+        folder = self._folders.get(key) or terminal_folder(key)
         return Thread(Presence(thread_id(key), (key,), process, status, shared=shared), folder, busy, written_at)
 
 
