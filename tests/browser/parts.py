@@ -23,7 +23,8 @@ def row(page, session):
 
 
 def name(page, session):
-    return row(page, session).locator(".name").inner_text()
+    # A row's inner text is empty until the browser first paints it.
+    return row(page, session).locator(".name").text_content()
 
 
 def alert_words(page):
