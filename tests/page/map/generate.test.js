@@ -9,12 +9,12 @@ import {
   isWalkable,
   inPixels,
   moved,
-  overlap,
   tileOf,
 } from "../../../src/garrison/server/static/map/land/grid.js";
 import { findPath } from "../../../src/garrison/server/static/map/land/paths.js";
 import { DOOR, SPOTS } from "../../../src/garrison/server/static/map/land/workshop.js";
 import { layOut } from "../../../src/garrison/server/static/map/layout.js";
+import { overlap } from "./boxes.js";
 import { colony, session, world } from "./worlds.js";
 
 const SIZES = [1, 2, 5, 7, 20, 40];

@@ -2,13 +2,14 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { chance, pick } from "../../../src/garrison/server/static/core/hash.js";
-import { box, inPixels, overlap } from "../../../src/garrison/server/static/map/land/grid.js";
+import { box, inPixels } from "../../../src/garrison/server/static/map/land/grid.js";
 import { Crowd } from "../../../src/garrison/server/static/map/life/crowd.js";
 import { fit, viewOf } from "../../../src/garrison/server/static/map/view/camera.js";
 import { arrange } from "../../../src/garrison/server/static/map/view/labels.js";
 import { Rank, badgesOf, signsOf } from "../../../src/garrison/server/static/map/view/signs.js";
 import { Targets } from "../../../src/garrison/server/static/map/view/targets.js";
 import { shortened } from "../../../src/garrison/server/static/map/view/typeset.js";
+import { overlap } from "./boxes.js";
 import { alert, session, staged } from "./worlds.js";
 
 const measure = ({ text }) => 7 * [...text].length;

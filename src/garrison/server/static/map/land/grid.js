@@ -131,14 +131,6 @@ export function around(boxes) {
 }
 
 /**
- * @param {Box} a
- * @param {Box} b
- */
-export function overlap(a, b) {
-  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-}
-
-/**
  * @param {Box} area
  * @param {Point} point
  */
