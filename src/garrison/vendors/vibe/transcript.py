@@ -82,6 +82,11 @@ class _Meta(Struct):
     config: _Config
 
 
+def _model_in(file: Path) -> str | None:
+    meta = read_document(file, _Meta)
+    return (meta.config.model_name or meta.config.active_model) if meta else None
+
+
 class VibeTranscript:
     def __init__(
         self, folder: Path, tail_bytes: int | None, failures: Callable[[], list[tuple[datetime, str]]]
@@ -94,12 +99,15 @@ class VibeTranscript:
         self._projection = Projection(self._observer)
         self._stamp: object = None
         self._meta_stamp: object = None
+        self._model: str | None = None
         self._chunks: set[str] = set()
         self._journal: Tail | None = None
 
     def read(self) -> Iterator[Record]:
         if (current := stamp(self._current)) is None:
             raise FileNotFoundError(self._current)
+        if (meta := stamp(self._meta)) != self._meta_stamp:
+            self._meta_stamp, self._model = meta, _model_in(self._meta)
         if current != self._stamp:
             if self._load_snapshot():
                 self._stamp = current
@@ -107,10 +115,9 @@ class VibeTranscript:
             # A generation can be pruned while we read it, but then CURRENT names a newer one.
             elif stamp(self._current) == current:
                 raise UnknownFormatError("its current snapshot is missing or unreadable")
-        # It is written after the snapshot, and the next snapshot comes only at the end of the turn.
-        if (at := self._observer.last_at) and (meta := stamp(self._meta)) != self._meta_stamp:
-            self._meta_stamp = meta
-            self._observer.model(at, self._model())
+        # meta.json is written after the snapshot, and the next snapshot comes only at the end of the turn.
+        if at := self._observer.last_at:
+            self._observer.model(at, self._model)
         with suppress(FileNotFoundError):
             for line in self._journal.read() if self._journal else ():
                 if line is Mark.GAP:
@@ -150,7 +157,7 @@ class VibeTranscript:
         )
         at = observer.last_at or from_epoch_ms(session.created_at)
         observer.move(at, metadata.cwd)
-        observer.model(at, self._model() or metadata.active_model)
+        observer.model(at, self._model or metadata.active_model)
         observer.window(at, runtime.window(), assumed=True)
         self._projection.own_from_ms = session.created_at
         for chunk in self._unread(chunks):
@@ -158,10 +165,6 @@ class VibeTranscript:
             self.bad_lines += 1 if entries is None else sum(not feed(self._projection.entry, bytes(e)) for e in entries)
         self._projection.envelope(snapshot)
         self._projection.callbacks(from_epoch_ms(session.updated_at), runtime.callbacks)
-
-    def _model(self) -> str | None:
-        meta = read_document(self._meta, _Meta)
-        return (meta.config.model_name or meta.config.active_model) if meta else None
 
     def _unread(self, chunks: list[str]) -> list[Path]:
         """The new chunks, or of a long backlog the last of them."""
