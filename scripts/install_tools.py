@@ -21,6 +21,8 @@ CONDA = TOOLS / "conda"
 DESKTOP = TOOLS / "desktop"
 JEEPNEY = "jeepney==0.9.0"
 NPM_FILES = ("package.json", "package-lock.json")
+# Programs that the tests take from the system, with the Debian packages that supply them.
+SYSTEM_PROGRAMS = {"cc": ("gcc", "libc6-dev"), "systemd-analyze": ("systemd",)}
 
 
 def run(*command: str | Path, cwd: Path = ROOT, **variables: str) -> None:
@@ -77,6 +79,22 @@ def is_root_on_debian() -> bool:
     return os.geteuid() == 0 and bool(shutil.which("apt-get")) and "ID=debian" in Path("/etc/os-release").read_text()
 
 
+def apt_install(*arguments: str) -> None:
+    run("apt-get", "update", "-qq")
+    run("apt-get", "install", "-y", "-qq", *arguments, DEBIAN_FRONTEND="noninteractive")
+
+
+def system_programs() -> None:
+    for program, packages in SYSTEM_PROGRAMS.items():
+        if shutil.which(program):
+            continue
+        if is_root_on_debian():
+            apt_install("--no-install-recommends", *packages)
+        else:
+            advice = f"On Debian, install {' and '.join(packages)}."
+            print(f"{program} is missing, so the tests that need it cannot run. {advice}", file=sys.stderr)
+
+
 def desktop() -> None:
     """A session bus, a library to listen on it with, and notify-send: the system's, or Debian's, only unpacked."""
     conda_programs(PINS / "desktop.txt", DESKTOP)
@@ -102,8 +120,7 @@ def chromium() -> None:
     """Root gets Debian's build with its libraries and a font; anyone else, the one that Playwright pins."""
     folder = TOOLS / "chromium"
     if is_root_on_debian():
-        run("apt-get", "update", "-qq")
-        run("apt-get", "install", "-y", "-qq", "chromium", "fonts-dejavu-core", DEBIAN_FRONTEND="noninteractive")
+        apt_install("chromium", "fonts-dejavu-core")
         (folder / "chromium").symlink_to("/usr/bin/chromium")
     else:
         libraries = ["--with-deps"] if os.geteuid() == 0 else []
@@ -124,6 +141,7 @@ def main() -> None:
         print("Chromium could not be installed; the browser tests cannot run.", file=sys.stderr)
     if sys.platform == "linux":
         once(DESKTOP, [PINS / "desktop.txt"], desktop)
+        system_programs()
 
 
 if __name__ == "__main__":
