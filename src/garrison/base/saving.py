@@ -1,0 +1,64 @@
+"""Change files so that a crash or a second writer loses nothing."""
+
+import fcntl
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from garrison.base.errors import UserError
+from garrison.base.git import real
+
+
+def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
+    """Write `path` whole or not at all, through any symlink. Its folder must exist.
+
+    A file keeps its mode. A new one gets `mode`, or else what the umask allows.
+    """
+    target = real(path)
+    with suppress(FileNotFoundError):
+        mode = stat.S_IMODE(target.stat().st_mode)
+    # Not named after the target, whose name may already be as long as a name can be.
+    draft = target.with_name(f".garrison-{secrets.token_hex(8)}.tmp")
+    try:
+        descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
+        with open(descriptor, "wb") as file:
+            if mode is not None:
+                os.fchmod(descriptor, mode)
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        draft.replace(target)
+    except OSError as error:
+        # The draft's name would mean nothing to the user.
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for an exclusive lock on `path`, which is created if need be and must not be a symlink.
+
+    The kernel drops the lock when its owner dies. The file stays: removing it would let a newcomer lock a new
+    file while a waiter gets the old one. Threads exclude each other too, so the lock is not re-entrant.
+    """
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """Turn a failure to change a file into a message for the user."""
+    try:
+        yield
+    except OSError as error:
+        problem = f"{error.filename or 'A file'} cannot be changed: {error.strerror}."
+        raise UserError(problem, hint="Check its permissions and the free space, then run this again.") from error
