@@ -1,16 +1,15 @@
 """Install, remove and look at the service."""
 
-import os
 import re
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from garrison.base.errors import UserError
 from garrison.base.git import real
+from garrison.base.saving import replace_file, writing
 from garrison.monitor.service.finding import address, keep_port, port_file, proven_link, service_port
 from garrison.monitor.service.launchd import Launchd
 from garrison.monitor.service.manager import MARK, Manager, job
@@ -66,9 +65,10 @@ def install(manager: Manager, port: int, check_free: Callable[[int], None]) -> b
     is_running = _port_in(before) == port and manager.is_running()
     if not is_running:
         check_free(port)
-    with _writing():
+    with writing():
         if wanted != before:
-            _replace(manager, wanted)
+            real(manager.file).parent.mkdir(parents=True, exist_ok=True)
+            replace_file(manager.file, wanted, mode=0o644)
         keep_port(port)
         manager.enable()
     if is_running and wanted == before and proven_link(port):
@@ -89,7 +89,7 @@ def uninstall(manager: Manager) -> bool:
     """Says whether there was anything to remove. Settings, history and the token stay."""
     if _own_content(manager) is None:
         return False
-    with _writing():
+    with writing():
         manager.remove()
         port_file().unlink(missing_ok=True)
     return True
@@ -124,25 +124,3 @@ def _own_content(manager: Manager) -> bytes | None:
             hint=f"If you no longer want it, stop it with {manager.name} and move it away.",
         )
     return content
-
-
-def _replace(manager: Manager, content: bytes) -> None:
-    # Through a symlink, as dotfile managers make them.
-    target = real(manager.file)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.chmod(target.stat().st_mode if target.exists() else 0o644)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        problem = f"{error.filename or 'A file'} cannot be changed: {error.strerror}."
-        raise UserError(problem, hint="Check its permissions and the free space, then run this again.") from error
