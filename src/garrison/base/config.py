@@ -37,6 +37,12 @@ class Settings(NamedTuple):
     notify_delay_s: int = 5
     # A kind of alert to its own delay.
     notify_delays_s: Mapping[str, int] = {}
+    max_brief_tokens: int = 2_000
+    # For a brief that names no budget of its own.
+    max_turns: int = 200
+    max_summary_chars: int = 2_000
+    max_notes: int = 20
+    max_note_chars: int = 300
 
 
 class _Key(NamedTuple):
@@ -69,8 +75,18 @@ def _is_command(value: Any) -> bool:
 _is_tokens = _whole(1_000, 1_000_000_000)
 _is_folder_list = _list_of(lambda folder: folder.startswith(("/", "~/")) and "\0" not in folder)
 _TOKENS = "a whole number of tokens, 1000 or more, such as 250000"
-# A cloned repository is not the user: it may tune its own sessions' context and nothing else.
-_REPOSITORY_KEYS = {"context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens)}
+_HANDOFF_KEYS = {
+    f"handoff.{field}": _Key(field, f"a whole number from {low} to {high}", _whole(low, high))
+    for field, low, high in (
+        ("max_brief_tokens", 300, 100_000),
+        ("max_turns", 1, 100_000),
+        ("max_summary_chars", 20, 100_000),
+        ("max_notes", 0, 1_000),
+        ("max_note_chars", 20, 10_000),
+    )
+}
+# A cloned repository is not the user: it may tune its own sessions' context and handoffs, and nothing else.
+_REPOSITORY_KEYS = {"context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens), **_HANDOFF_KEYS}
 
 
 def load_settings(
@@ -105,9 +121,18 @@ def with_repository(settings: Settings, worktree: Path) -> Settings:
     return _overlay(settings, worktree / REPOSITORY_FILE, _REPOSITORY_KEYS)
 
 
-def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key]) -> Settings:
+def handoff_settings(worktree: Path) -> Settings:
+    """The defaults under the `[handoff]` tables alone, so that a wrong key elsewhere costs no worker its report."""
+    settings = Settings()
+    for path in (config_file(), worktree / REPOSITORY_FILE):
+        settings = _overlay(settings, path, _HANDOFF_KEYS, only="handoff")
+    return settings
+
+
+def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key], only: str | None = None) -> Settings:
     values = settings._asdict()
-    for parts, value in _leaves(_read(path), keys):
+    tables = {name: table for name, table in _read(path).items() if only in (None, name)}
+    for parts, value in _leaves(tables, keys):
         name = ".".join(parts)
         key = keys.get(name) or keys.get(_wildcard(parts))
         if key is None:

@@ -2,22 +2,20 @@
 
 import os
 import sqlite3
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from garrison.base.errors import UserError
-from garrison.base.paths import private_file, state_dir
-from garrison.ledger.migrations import MIGRATIONS, format_version, migrate
+from garrison.base.paths import state_dir
+from garrison.ledger.connection import connect, unusable
+from garrison.ledger.migrations import MIGRATIONS
 from garrison.world.observations import LedgerRead, Milestone, Named, Silenced
 from garrison.world.terms import Silence
 
 # For everything but mutes, the milestones of the current streak and the rot before it.
 RETENTION = timedelta(days=30)
 _BUSY_TIMEOUT_S = 2
-_RETRY_S = 0.01
 
 
 class MachineStore:
@@ -98,38 +96,13 @@ class MachineStore:
             yield self._connection or self._connect()
         except (sqlite3.Error, OSError, ValueError) as error:
             self.close()
-            raise UserError(
-                f"{self.path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-                hint="Check its disk and permissions. If it is damaged, move it away: "
-                "only the streak, mutes, names and what is known of orphans go.",
-            ) from error
+            at_stake = "only the streak, mutes, names and what is known of orphans go"
+            raise unusable(self.path, error, at_stake=at_stake) from error
 
     def _connect(self) -> sqlite3.Connection:
         # The monitor's lock keeps its threads apart.
-        self._connection = sqlite3.connect(private_file(self.path), timeout=_BUSY_TIMEOUT_S, check_same_thread=False)
-        version = format_version(self._connection)
-        if version > len(MIGRATIONS):
-            self.close()
-            raise UserError(
-                f"{self.path} was written by a newer Garrison, and is left as it is.", hint="Upgrade Garrison."
-            )
-        if version < len(MIGRATIONS):
-            _switch_to_wal(self._connection)
-            migrate(self._connection)
+        self._connection = connect(self.path, MIGRATIONS, _BUSY_TIMEOUT_S)
         return self._connection
-
-
-def _switch_to_wal(connection: sqlite3.Connection) -> None:
-    """Of two that switch at once, SQLite refuses one straight away, whatever the timeout, to avoid a deadlock."""
-    deadline = time.monotonic() + _BUSY_TIMEOUT_S
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-        time.sleep(_RETRY_S)
 
 
 def _names(connection: sqlite3.Connection) -> tuple[Named, ...]:

@@ -1,7 +1,11 @@
-"""The machine store's format, as numbered steps. A released step never changes; a new one is appended."""
+"""The formats of the two stores, as numbered steps. A released step never changes; a new one is appended."""
 
 import sqlite3
+from collections.abc import Sequence
 
+Steps = Sequence[Sequence[str]]
+
+# The machine store.
 MIGRATIONS = (
     (
         """CREATE TABLE milestone (
@@ -71,17 +75,81 @@ MIGRATIONS = (
     ),
 )
 
+# The work store, in SQL that PostgreSQL runs too. `number` is the order of arrival within a repository, which no
+# clock can upset; `body` is JSON.
+WORK_MIGRATIONS = (
+    (
+        """CREATE TABLE wave (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        """CREATE TABLE assignment (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            wave TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        "CREATE INDEX assignment_by_wave ON assignment (repository, wave, number)",
+        """CREATE TABLE report (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            assignment TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        "CREATE INDEX report_by_assignment ON report (repository, assignment, number)",
+        """CREATE TABLE artifact (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            assignment TEXT,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        "CREATE INDEX artifact_by_assignment ON artifact (repository, assignment, number)",
+        # Apart from `artifact`, so that a listing reads none of it. Here `body` is the text itself.
+        """CREATE TABLE artifact_text (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        """CREATE TABLE receipt (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            tree TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        "CREATE INDEX receipt_by_tree ON receipt (repository, tree, number)",
+    ),
+)
+
 
 def format_version(connection: sqlite3.Connection) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     return version
 
 
-def migrate(connection: sqlite3.Connection) -> None:
+def migrate(connection: sqlite3.Connection, steps: Steps = MIGRATIONS) -> None:
     with connection:
         # The version is read under the write lock, so that two Garrisons starting at once take turns.
         connection.execute("BEGIN IMMEDIATE")
-        for number in range(format_version(connection), len(MIGRATIONS)):
-            for statement in MIGRATIONS[number]:
+        for number in range(format_version(connection), len(steps)):
+            for statement in steps[number]:
                 connection.execute(statement)
             connection.execute(f"PRAGMA user_version = {number + 1}")

@@ -1,0 +1,1 @@
+"""Handoffs that can be checked."""

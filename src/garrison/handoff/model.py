@@ -1,0 +1,216 @@
+"""What is handed in, and what is stored. These fields are the work store's format: add to them, with defaults."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from garrison.handoff.signals import Signal
+
+MAX_ITEMS = 200
+MAX_QUOTE_CHARS = 2_000
+Texts = Annotated[tuple[str, ...], Meta(max_length=MAX_ITEMS)]
+
+
+class Brief(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One job for one agent. `scope` holds paths from the repository's root; end one that is to be made in " (new)"."""
+
+    agent: Annotated[str, Meta(max_length=100)]
+    task: str
+    scope: Texts
+    inputs: Texts = ()
+    decisions: Texts = ()
+    must_not: Texts = ()
+    output_format: str
+    max_turns: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    tools: Texts = ()
+    # Its job is to edit its scope.
+    writes: bool = False
+
+
+class Location(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A path from the repository's root, and the words that stand there."""
+
+    path: str
+    line: Annotated[int, Meta(ge=1, le=2**31)] | None = None
+    quote: Annotated[str, Meta(max_length=MAX_QUOTE_CHARS)]
+
+
+class Finding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Something seen, where, what follows from it, and what is still open."""
+
+    observation: str
+    location: Location
+    consequence: str | None = None
+    unresolved: str | None = None
+
+
+class StatedTest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The result of a command that was run with `garrison gate run`."""
+
+    command: str
+    passed: bool
+
+
+class Report(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """An agent's answer. `findings` come most important first; `claims` maps a question to its short answer."""
+
+    status: Literal["complete", "partial", "failed"]
+    summary: str
+    chain_notes: tuple[str, ...] = ()
+    claims: Annotated[dict[str, str | bool | int | float], Meta(max_length=MAX_ITEMS)] = {}
+    confidence: Literal["low", "medium", "high"] | None = None
+    findings: Annotated[tuple[Finding, ...], Meta(max_length=MAX_ITEMS)] = ()
+    tests: Annotated[tuple[StatedTest, ...], Meta(max_length=MAX_ITEMS)] = ()
+
+
+class State(StrEnum):
+    """Where an assignment is."""
+
+    OPEN = "open"
+    REPORTED = "reported"
+    CANCELLED = "cancelled"
+    SUPERSEDED = "superseded"
+
+
+class Status(StrEnum):
+    """The verdict on an assignment. Of several that apply, the first here is given."""
+
+    CANCELLED = "CANCELLED"
+    SUPERSEDED = "SUPERSEDED"
+    PENDING = "PENDING"
+    STALE = "STALE"
+    CONFLICT = "CONFLICT"
+    BLOCKED = "BLOCKED"
+    UNVERIFIED = "UNVERIFIED"
+    FAILED = "FAILED"
+    PARTIAL = "PARTIAL"
+    COMPLETE = "COMPLETE"
+
+
+class Assignment(Struct, frozen=True, kw_only=True):
+    """A brief that was dispatched, with the snapshot (`tree`) of its worktree at that moment."""
+
+    id: str
+    wave: str
+    # 1, or one more than the latest round of its wave that had reported. One round works side by side.
+    round: int
+    brief: Brief
+    # What the agent is given, and an estimate of its size.
+    text: str
+    tokens: int
+    warnings: tuple[str, ...] = ()
+    worktree: str
+    directory: str
+    tree: str
+    at: datetime
+    state: State = State.OPEN
+    # The id of the report that counts.
+    report: str | None = None
+    replaces: str | None = None
+    # Decisions of the briefs that it replaces, which no longer hold.
+    dropped_decisions: tuple[str, ...] = ()
+    replaced_by: str | None = None
+    # Why it was cancelled or superseded.
+    reason: str | None = None
+    # What `accept` said last, which an edit since may have undone.
+    verdict: Status | None = None
+
+    @property
+    def standing(self) -> bool:
+        """It is neither cancelled nor superseded."""
+        return self.state in (State.OPEN, State.REPORTED)
+
+
+class Submission(Struct, frozen=True, kw_only=True):
+    """A stored report, cut to the limits. The artifact of the same id holds all of it."""
+
+    id: str
+    assignment: str
+    report: Report
+    marker: str
+    at: datetime
+    # What was cut, in words.
+    overflow: str | None = None
+    # Why it is only history, if it is.
+    late: str | None = None
+    # None if the worktree could not be read.
+    tree: str | None
+    # What differed from the dispatch by then: within the scope or cited, and, for a writer, anywhere else.
+    changed: tuple[str, ...] = ()
+    changed_elsewhere: tuple[str, ...] = ()
+
+
+class Stop(Struct, frozen=True, kw_only=True):
+    """Why a wave dispatches nothing. `note` is the id of the escape note."""
+
+    signals: tuple[Signal, ...]
+    assignments: tuple[str, ...]
+    note: str
+    at: datetime
+
+
+class Reopening(Struct, frozen=True, kw_only=True):
+    """The end of a stop: by a new constraint, or by a person."""
+
+    constraint: str | None
+    person: str | None
+    # The reports up to then, which cannot stop the wave again.
+    settled: tuple[str, ...]
+    at: datetime
+
+
+class Wave(Struct, frozen=True, kw_only=True):
+    """Assignments that are launched together, and merged once."""
+
+    id: str
+    goal: str | None = None
+    # Made for briefs that named no wave.
+    automatic: bool = False
+    at: datetime
+    stop: Stop | None = None
+    reopenings: tuple[Reopening, ...] = ()
+    replaced_by: str | None = None
+    merged_at: datetime | None = None
+    # The id of the artifact that holds the merged digests.
+    merge: str | None = None
+
+
+class Artifact(Struct, frozen=True, kw_only=True):
+    """The summary view of a stored text."""
+
+    id: str
+    kind: Literal["text", "report", "debug_log", "escape_note", "merge"]
+    title: str
+    summary: str
+    chars: int
+    lines: int
+    # An estimate.
+    tokens: int
+    assignment: str | None = None
+    at: datetime
+
+
+class Receipt(Struct, frozen=True, kw_only=True):
+    """One run of a command, and the snapshots before (`tree`) and after it."""
+
+    id: str
+    command: tuple[str, ...]
+    # Where it ran, from the root of the worktree.
+    directory: str
+    exit_code: int
+    at: datetime
+    duration_s: float
+    tree: str
+    tree_after: str
+    # The first few files that changed while it ran.
+    changed: tuple[str, ...] = ()
+    live: bool = False
+    # The id of the artifact that holds a live run's debug log.
+    log: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """It exited with 0, on a tree that stood still."""
+        return self.exit_code == 0 and self.tree == self.tree_after

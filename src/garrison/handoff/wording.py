@@ -1,0 +1,27 @@
+"""Small helpers for the text that is stored and shown."""
+
+from collections.abc import Sequence
+
+from garrison.base.text import folded
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def clipped(text: str, max_chars: int) -> str:
+    return text if len(text) <= max_chars else f"{text[: max_chars - 1]}…"
+
+
+def gist(text: str) -> str:
+    """The same for two texts that differ only in case, spacing, or the punctuation at their end."""
+    return one_line(folded(text)).rstrip(".?!:。 ").strip("`\"' ")
+
+
+def some(names: Sequence[str], shown: int = 5) -> str:
+    """The first few, and how many more there are."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
