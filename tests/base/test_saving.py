@@ -71,3 +71,16 @@ def test_a_lock_creates_nothing_through_a_link(home):
     with pytest.raises(OSError, match="symbolic links"), locked(home / "lock"):
         pass
     assert not (home / "elsewhere").exists()
+
+
+def test_a_lock_file_that_its_last_owner_removed_is_locked_anew(home, monkeypatch):
+    flock = fcntl.flock
+
+    def granted_after_removal(descriptor, operation):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        (home / "lock").unlink()
+        flock(descriptor, operation)
+
+    monkeypatch.setattr(fcntl, "flock", granted_after_removal)
+    with locked(home / "lock"):
+        assert is_locked(home / "lock")

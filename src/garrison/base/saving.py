@@ -9,7 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from garrison.base.errors import UserError
+from garrison.base.files import stamp
 from garrison.base.git import real
+
+# What a writer that was killed can leave behind.
+DRAFT_PATTERN = ".garrison-*.tmp"
 
 
 def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
@@ -21,7 +25,7 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
     with suppress(FileNotFoundError):
         mode = stat.S_IMODE(target.stat().st_mode)
     # Not named after the target, whose name may already be as long as a name can be.
-    draft = target.with_name(f".garrison-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(DRAFT_PATTERN.replace("*", secrets.token_hex(8)))
     try:
         descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
         with open(descriptor, "wb") as file:
@@ -43,15 +47,18 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
 def locked(path: Path) -> Iterator[None]:
     """Wait for an exclusive lock on `path`, which is created if need be and must not be a symlink.
 
-    The kernel drops the lock when its owner dies. The file stays: removing it would let a newcomer lock a new
-    file while a waiter gets the old one. Threads exclude each other too, so the lock is not re-entrant.
+    The kernel drops the lock when its owner dies. Threads exclude each other too, so it is not re-entrant.
     """
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+    while True:
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            # Some programs remove their lock file as they leave. A lock on a removed file would exclude nobody.
+            if (now := stamp(path)) and now[0] == os.fstat(descriptor).st_ino:
+                yield
+                return
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
