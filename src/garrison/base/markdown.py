@@ -58,7 +58,14 @@ class Document:
             new[-1] = lines[-1] + _line_end(old[-1])
         return Document(self._encode([*before, *new, *after]))
 
-    def prose(self, start: int = 0, end: int | None = None) -> Iterator[int]:
+    def extended(self, lines: Sequence[str]) -> "Document":
+        """With `lines` as a last block, after closing a code fence or comment that would swallow them."""
+        end = len(self.lines)
+        last = self.spliced(end, end, ["", "probe"])._tokens[-1]
+        closing = [last.markup] if last.type == "fence" else ["-->"] if _is_comment(last) else []
+        return self.spliced(end, end, [*closing, "", *lines])
+
+    def prose(self) -> Iterator[int]:
         """The numbers of the lines that are in neither a code fence nor a comment."""
         hidden = {
             number
@@ -66,7 +73,7 @@ class Document:
             if token.map and (token.type == "fence" or _is_comment(token))
             for number in range(*token.map)
         }
-        return (number for number in range(len(self.lines))[start:end] if number not in hidden)
+        return (number for number in range(len(self.lines)) if number not in hidden)
 
     @cached_property
     def sections(self) -> list[Section]:
@@ -92,7 +99,8 @@ class Document:
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        return _PARSER.parse(self.text())
+        # Some keyboards put a no-break space after a `#`.
+        return _PARSER.parse(self.text().replace("\xa0", " "))
 
     def _encode(self, raw: Sequence[str]) -> bytes:
         return self._mark + "".join(raw).encode(self._encoding, self._errors)

@@ -27,10 +27,13 @@ _STATUS_WORDS = {
     Status.CLOSED: "closed|done|resolved|fixed|completed?|implemented|invalid|won.?t.?fix",
 }
 _DEPENDS = ("depends", "depends on", "dependencies", "blocked by")
-_LINK_TARGET = re.compile(r"\]\([^()]*+\)")
 # A number that is a word of its own or starts a file name, so not the 1 of `P1`, `v1.2`, `1a2b3c` or `2025-01-31`.
 _REFERENCE = re.compile(r"(?<![\w.])20\d\d-[01]\d-[0-3]\d|(?<![\w.])([0-9]{1,18})(?:-[^\W\d][\w-]*|(?!\w|\.\d))")
-_NO = re.compile(r"\W*(?:(?:no|not|none|false|n/a)\b|$)", re.IGNORECASE)
+_RANGE = re.compile(r"(?<![\w.-])([0-9]{3,18})(?:-|\u2013|\.\.)([0-9]{3,18})(?![\w-])")
+_MAX_RANGE = 100
+# A link's target, or a remark after a ticket.
+_ASIDE = re.compile(r"(?<=[\w\]]) ?\([^()]*+\)")
+_NO = re.compile(r"(?i)[\s*_`(—-]*+(?:(?:no|none|nothing|false|n/a|not (?:needed|required|live))\b|$)")
 
 
 class _Field(NamedTuple):
@@ -80,7 +83,12 @@ def with_status(document: Document, status: Status, note: str | None) -> Documen
 
 
 def _heading(document: Document) -> Section | None:
-    return next(iter(document.sections), None)
+    """The first heading, unless that is already a section of the body."""
+    return next((s for s in document.sections[:1] if s.level == 1 or re.match(r"\d{3}", s.title)), None)
+
+
+def _body(document: Document) -> list[Section]:
+    return document.sections[1:] if _heading(document) else document.sections
 
 
 def _title(number: int, heading: str) -> str:
@@ -90,9 +98,9 @@ def _title(number: int, heading: str) -> str:
 
 def _fields(document: Document) -> Iterator[_Field]:
     """Bold fields count anywhere. Plain ones count only above the first section, since prose has colons too."""
-    body = next((section.start for section in document.sections[1:]), len(document.lines))
+    body = next((section.start for section in _body(document)), len(document.lines))
     for number in document.prose():
-        line = document.text(number, number + 1)
+        line = document.text(number, number + 1).replace("\xa0", " ")
         if not (first := _FIELD.match(line)) or not (first["bold"] or number < body):
             continue
         gaps = [gap.span() for gap in _NEXT_FIELD.finditer(line, first.start("value"))]
@@ -121,7 +129,10 @@ def _numbers(document: Document, field: _Field) -> Iterator[int]:
                 break
     for part in parts:
         if not _NO.match(part):
-            yield from (int(number) for number in _REFERENCE.findall(_LINK_TARGET.sub("]", part)) if number)
+            named = _ASIDE.sub(" ", part)
+            yield from (int(number) for number in _REFERENCE.findall(named) if number)
+            for first, last in _RANGE.findall(named):
+                yield from range(int(first), int(last))[:_MAX_RANGE]
 
 
 def _asks_for_live(field: _Field) -> bool:
@@ -133,5 +144,5 @@ def _asks_for_live(field: _Field) -> bool:
 
 
 def _items(document: Document, names: str) -> tuple[str, ...]:
-    section = next((s for s in document.sections[1:] if re.search(rf"(?i)\b(?:{names})\b", s.title)), None)
+    section = next((s for s in _body(document) if re.search(rf"(?i)\b(?:{names})\b", s.title)), None)
     return tuple(re.sub(r"^\[[ xX]\] ", "", item) for item in document.items(section)) if section else ()
