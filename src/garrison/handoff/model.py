@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from garrison.handoff.signals import Signal
-
+NEW = " (new)"
 MAX_ITEMS = 200
 MAX_QUOTE_CHARS = 2_000
 Texts = Annotated[tuple[str, ...], Meta(max_length=MAX_ITEMS)]
@@ -28,6 +27,16 @@ class Brief(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Its job is to edit its scope.
     writes: bool = False
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """The scope without its marks."""
+        return tuple(entry.removesuffix(NEW) for entry in self.scope)
+
+    @property
+    def writable(self) -> tuple[str, ...]:
+        """The paths that the agent itself is meant to change."""
+        return tuple(entry.removesuffix(NEW) for entry in self.scope if self.writes or entry.endswith(NEW))
+
 
 class Location(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A path from the repository's root, and the words that stand there."""
@@ -35,6 +44,11 @@ class Location(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     path: str
     line: Annotated[int, Meta(ge=1, le=2**31)] | None = None
     quote: Annotated[str, Meta(max_length=MAX_QUOTE_CHARS)]
+
+    @property
+    def label(self) -> str:
+        """As in `src/cart.py:12`."""
+        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 class Finding(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -63,6 +77,11 @@ class Report(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     confidence: Literal["low", "medium", "high"] | None = None
     findings: Annotated[tuple[Finding, ...], Meta(max_length=MAX_ITEMS)] = ()
     tests: Annotated[tuple[StatedTest, ...], Meta(max_length=MAX_ITEMS)] = ()
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        """The files that its findings are about."""
+        return tuple(dict.fromkeys(finding.location.path for finding in self.findings))
 
 
 class State(StrEnum):
@@ -142,11 +161,20 @@ class Submission(Struct, frozen=True, kw_only=True):
     changed_elsewhere: tuple[str, ...] = ()
 
 
+class WaveSignal(Struct, frozen=True, kw_only=True):
+    """A heuristic's suspicion about the reports of some assignments, and what to do about it."""
+
+    kind: str
+    agents: tuple[str, ...]
+    assignments: tuple[str, ...]
+    evidence: tuple[str, ...]
+    response: str
+
+
 class Stop(Struct, frozen=True, kw_only=True):
     """Why a wave dispatches nothing. `note` is the id of the escape note."""
 
-    signals: tuple[Signal, ...]
-    assignments: tuple[str, ...]
+    signals: tuple[WaveSignal, ...]
     note: str
     at: datetime
 

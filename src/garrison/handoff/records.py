@@ -15,6 +15,8 @@ from garrison.base.plumbing import find_repository
 from garrison.handoff.model import Artifact, Assignment, Receipt, Submission, Wave
 from garrison.ledger.work import Rows, WorkStore
 
+COMPARED = 1_000
+
 T = TypeVar("T", Artifact, Assignment, Receipt, Submission, Wave)
 
 
@@ -59,11 +61,18 @@ class Records:
 
     def __init__(self, rows: Rows) -> None:
         self.rows = rows
-        self.waves = Shelf(rows, "wave", Wave, "wave list")
-        self.assignments = Shelf(rows, "assignment", Assignment, "wave status")
+        self.waves = Shelf(rows, "wave", Wave, "wave status --all")
+        self.assignments = Shelf(rows, "assignment", Assignment, "wave status --all")
         self.reports = Shelf(rows, "report", Submission, "artifact list")
         self.artifacts = Shelf(rows, "artifact", Artifact, "artifact list")
         self.receipts = Shelf(rows, "receipt", Receipt, "gate check")
+
+    def recent_assignments(self) -> list[Assignment]:
+        """Those of any wave that a new brief or report is compared with, oldest first."""
+        return self.assignments.newest(limit=COMPARED)[::-1]
+
+    def report_of(self, assignment: Assignment) -> Submission | None:
+        return self.reports.get(assignment.report) if assignment.report else None
 
 
 class Site:

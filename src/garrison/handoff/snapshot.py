@@ -7,7 +7,7 @@ written. The objects go into the repository, unreferenced, where `git gc` remove
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -58,10 +58,10 @@ def changed_paths(root: Path, old_tree: str, new_tree: str) -> tuple[str, ...] |
     return tuple(sorted(path.decode(errors="replace") for path in _split(listed)))
 
 
-def ignored(root: Path, paths: Iterable[str]) -> set[str]:
-    """Those of `paths` that no snapshot holds, because git ignores them."""
-    # One at a time, since git refuses the whole question if one path lies in a submodule or beyond a symlink.
-    return {path for path in paths if git(root, "check-ignore", "--", f"./{path}", ok=(0, 1, 128))}
+def absent(root: Path, tree: str, paths: Collection[str]) -> set[str]:
+    """Those of `paths` that a snapshot does not hold: missing, ignored by git, or within a submodule."""
+    held = git(root, "--literal-pathspecs", "ls-tree", "-z", "-t", "--name-only", tree, "--", *paths)
+    return set(paths) - {".", *map(os.fsdecode, _split(held))}
 
 
 def _copy_index(source: Path, copy: Path) -> None:

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from garrison.base.text import folded
+from garrison.base.errors import UserError
+from garrison.base.text import encodable, folded
+
+MAX_REMARK_CHARS = 1_000
 
 
 def one_line(text: str) -> str:
@@ -25,3 +28,10 @@ def some(names: Sequence[str], shown: int = 5) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def remark(text: str | None, name: str) -> str | None:
+    """A goal, reason or the like on one line; None for a blank one."""
+    if text and len(text) > MAX_REMARK_CHARS:
+        raise UserError(f"{name} is over the limit of {MAX_REMARK_CHARS:,} characters.", hint="Shorten it.")
+    return one_line(encodable(text or "")) or None
