@@ -8,6 +8,7 @@ import json
 import re
 import threading
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
@@ -26,7 +27,13 @@ class Hold(NamedTuple):
     release: threading.Event
 
 
-Step = Action | Fail | Hold
+class Then(NamedTuple):
+    """Chooses an action from the request, as a model does that reads an id from a tool's result."""
+
+    choose: Callable[[Request], Action]
+
+
+Step = Action | Fail | Hold | Then
 
 
 class _Script(NamedTuple):
@@ -77,7 +84,8 @@ class ScriptedModel:
             kind = _ERROR_TYPES.get(step.status, "api_error")
             error = {"type": "error", "error": {"type": kind, "code": step.status, "message": "Scripted failure"}}
             return step.status, Response("application/json", json.dumps(error))
-        return 200, speaker.respond(request, Reply(f"{next(self._numbers):06}", step, prompt_tokens))
+        action = step.choose(request) if isinstance(step, Then) else step
+        return 200, speaker.respond(request, Reply(f"{next(self._numbers):06}", action, prompt_tokens))
 
 
 class _Server(ThreadingHTTPServer):

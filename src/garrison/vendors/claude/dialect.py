@@ -1,8 +1,20 @@
 """Run Claude Code against the scripted model."""
 
 import json
+from typing import Self
 
 from garrison.vendors import script as s
+
+
+class UseWith(s.Use):
+    """Calls a tool of an MCP server with arguments, which no other dialect passes on."""
+
+    arguments: s.Json
+
+    def __new__(cls, server: str, tool: str, arguments: s.Json) -> Self:
+        use = super().__new__(cls, server, tool)
+        use.arguments = arguments
+        return use
 
 
 def _prepare(scene: s.Scene) -> dict[str, str]:
@@ -41,7 +53,7 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
         case s.Run(command):
             return "Bash", {"command": command, "description": "Run a command"}
         case s.Use(server, tool):
-            return f"mcp__{server}__{tool}", {}
+            return f"mcp__{server}__{tool}", action.arguments if isinstance(action, UseWith) else {}
         case s.Delegate(prompt):
             return "Agent", {"description": "Do a part", "prompt": prompt, "subagent_type": "general-purpose"}
     question = {"question": action[0], "header": "Choice", "multiSelect": False, "options": s.CHOICES}
