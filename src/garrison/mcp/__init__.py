@@ -1,0 +1,1 @@
+"""Tickets, handoffs and the fleet as typed tools for agents, over the Model Context Protocol."""
