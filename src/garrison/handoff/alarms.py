@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from garrison.base.errors import UserError
 from garrison.handoff import artifacts, claims
 from garrison.handoff.digest import STOPPING
-from garrison.handoff.model import Assignment, Brief, Reopening, Stop, Submission, Wave, WaveSignal
+from garrison.handoff.model import Assignment, Brief, Reopening, State, Stop, Submission, Wave, WaveSignal
 from garrison.handoff.places import overlaps, share_ground
 from garrison.handoff.records import Records, now
 from garrison.handoff.signals import Kind, Signal, Turn, detect
@@ -44,12 +44,16 @@ def stop_if_stuck(records: Records, wave: Wave) -> None:
     assignments = records.assignments.oldest(wave.id)
     settled = {report for reopening in wave.reopenings for report in reopening.settled}
     reported = [each for each in _reported(records, assignments) if each[1].id not in settled][-_LOOKED_BACK:]
-    by_id = {assignment.id: assignment for assignment in assignments}
-    signals = tuple(
-        signal
-        for signal in _detect(wave, [(a, _turn(a, submission, assignments)) for a, submission in reported])
-        if signal.kind == Kind.AGENT_TENNIS
-        or (signal.kind == Kind.LOGIC_LOCK and _is_one_job([by_id[id] for id in signal.assignments]))
+    turns = [(assignment, _turn(assignment, submission, assignments)) for assignment, submission in reported]
+    # Cancelling a side settles a dispute. Cancelling an attempt, only to make it again, does not break a loop.
+    sides = [each for each in turns if each[0].state is not State.CANCELLED]
+    signals = (
+        *(signal for signal in _detect(wave, sides) if signal.kind == Kind.AGENT_TENNIS),
+        *(
+            signal
+            for signal in _detect(wave, turns)
+            if signal.kind == Kind.LOGIC_LOCK and _is_one_job(signal, assignments)
+        ),
     )
     if signals:
         text = escape_note(wave, signals, reported)
@@ -79,9 +83,8 @@ def reopen(records: Records, id: str, constraint: str | None, person: str | None
     wave, assignments = records.waves.get(id), records.assignments.oldest(id)
     if wave.stop is None:
         raise UserError(f"Wave {id} is not stopped.", hint="Dispatch to it as it is.")
-    if not person and not is_new(
-        constraint or "", [text for a in assignments for text in _statements(a.brief)] + constraints(wave)
-    ):
+    earlier = [*(text for assignment in assignments for text in _statements(assignment.brief)), *constraints(wave)]
+    if not (person or is_new(constraint or "", earlier)):
         raise UserError(
             f"Wave {id} stays stopped: that gives it no constraint that it did not have.",
             hint="Give a fact, limit or decision that no brief of the wave had, or ask a person to reopen it.",
@@ -182,10 +185,10 @@ def _detect(wave: Wave, turns: Sequence[tuple[Assignment, Turn]], only: set[str]
     ]
 
 
-def _is_one_job(assignments: Sequence[Assignment]) -> bool:
-    """ "Nothing found" about three different files is three results, not a loop."""
-    last = assignments[-1].brief
-    return len({assignment.round for assignment in assignments if _same_job(assignment.brief, last)}) >= _LOCK_ROUNDS
+def _is_one_job(lock: WaveSignal, wave: Sequence[Assignment]) -> bool:
+    """The same answer about three different files is three results, not a loop."""
+    repeats = [assignment for assignment in wave if assignment.id in lock.assignments]
+    return len({each.round for each in repeats if _same_job(each.brief, repeats[-1].brief)}) >= _LOCK_ROUNDS
 
 
 def _same_job(one: Brief, other: Brief) -> bool:

@@ -87,6 +87,8 @@ def read(site: Site, id: str, offset: int, limit: int) -> Page:
 
 
 def listed(site: Site, assignment: str | None, limit: int | None, offset: int) -> list[Artifact]:
+    if min(limit or 0, offset) < 0:
+        raise UserError("A limit or an offset cannot be negative.", hint="Count from 0.")
     with site.records() as records:
         if assignment is not None:
             records.assignments.get(assignment)

@@ -22,7 +22,7 @@ _ABBREVIATION = re.compile(r"\b(?:[a-z]|vs|etc|cf|incl|approx|no|fig|dr|mr|mrs|m
 _NEXT_SENTENCE = re.compile(r"[.!?] (\w)|[\u3002\uff01\uff1f] ?\w")
 
 _SPEAKER = re.compile(
-    r"""^[\s>*#\[{<]{0,8}(?:(?:user|human|assistant|ai|system|claude|codex|gemini|agent|model|tool)[*\]]{0,2}[:>]
+    r"""^[\s>*#\[{<]{0,8}(?:(?:user|human|assistant|ai|claude|codex|gemini)[*\]]{0,2}[:>]
     |"role":)""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )

@@ -78,7 +78,10 @@ def says_tests_pass(report: Report) -> str | None:
     for question, answer in answers(report).items():
         # "Do the tests pass? Yes", and "tests: passed".
         subject = question.replace("_", " ")
-        said.append(subject if answer == "yes" else f"{subject}: {answer}" if answer != "no" else "")
+        if not _PASSING.search(subject):
+            said.append(f"{subject}: {answer}")
+        elif re.match(r"yes\b", answer):
+            said.append(subject)
     for text in said:
         for clause in _CLAUSE_END.split(_QUOTED.sub("x", text)):
             found = _PASSING.search(clause)
