@@ -21,7 +21,7 @@ _CLOSING_BYTES = 160
 _SUSPECT_BYTES = 1_500
 _CONTEXT_BYTES = 1_500
 _ODD_LINE_BYTES = 600
-_UNEXPLAINED_BYTES = 3_000
+_UNEXPLAINED_BYTES = 2_000
 
 _FEW = 5
 _DOZEN = 12
@@ -57,13 +57,13 @@ def choose(output: Output, max_bytes: int, *, failed: bool | None) -> list[str]:
     writer.add(writer.context(found.first + found.further[:_DOZEN], _FEW), allowing(_CONTEXT_BYTES))
     writer.add(found.named_again[:_DOZEN], cap)
     if unexplained:
-        writer.add([*around.odd_lines(), *around.samples(_DOZEN)], allowing(_UNEXPLAINED_BYTES))
+        writer.add([*around.last_words(), *around.samples(_DOZEN), *around.odd_lines()], allowing(_UNEXPLAINED_BYTES))
 
     writer.add(writer.context(found.first + found.further + found.suspects), comfort)
-    writer.show(found.crowd, comfort)
+    writer.show(found.crowd if failed is not False else [], comfort)
     writer.add(around.tail(), comfort)
     writer.show(found.minor, comfort)
-    writer.add(around.odd_lines(), comfort)
+    writer.add(around.odd_lines(), min(comfort, allowing(_UNEXPLAINED_BYTES)))
     if not failed and not found.first:
         writer.add(around.opening(), comfort)
     writer.add(around.samples(1), comfort)
@@ -77,6 +77,7 @@ class _Writer:
         self.page = Page(output, max_bytes)
         self._output = output
         self._max_bytes = max_bytes
+        self._listed: set[frozenset[str]] = set()
 
     def add(self, places: Iterable[int], limit: int) -> None:
         misses = 0
@@ -106,7 +107,10 @@ class _Writer:
             self.page.annotate(_end(fault), self._note(fault, _FEW), limit)
         for fault in listed:
             if len(fault.copies) <= (_MAX_LISTED if fault.certainty is Certainty.CERTAIN else _DOZEN):
-                self.page.annotate(_end(fault), self._note(fault, _MAX_LISTED), limit)
+                names = frozenset(self._labels(fault, _MAX_LISTED))
+                # A runner may report each failure twice: as it happens, and at the end.
+                if names not in self._listed and self.page.annotate(_end(fault), self._note(fault, _MAX_LISTED), limit):
+                    self._listed.add(names)
 
     def context(self, faults: Iterable[Fault], most: int | None = None) -> Iterator[int]:
         """The best line of each fault, then the second best of each."""
@@ -130,13 +134,16 @@ class _Writer:
     def _shown(self, faults: Iterable[Fault]) -> list[Fault]:
         return [fault for fault in faults if fault.shown.failure.head in self.page]
 
+    def _labels(self, fault: Fault, most: int) -> list[str]:
+        labels = (label(self._output, copy, fault.shown)[:_MAX_LABEL_CHARACTERS] for copy in fault.copies[:most])
+        return [name for name in dict.fromkeys(labels) if name]
+
     def _note(self, fault: Fault, most: int) -> str:
         heads = (self._output.lines[portrait.failure.head] for portrait in (fault.shown, *fault.copies))
         count = len(fault.copies) + sum(self._output.excerpt.repeats[line.number] for line in heads)
-        if not count:
+        if not count or fault.certainty is Certainty.SUSPECT:
             return ""
-        labels = (label(self._output, copy, fault.shown)[:_MAX_LABEL_CHARACTERS] for copy in fault.copies[:most])
-        names = [name for name in dict.fromkeys(labels) if name]
+        names = self._labels(fault, most)
         listing = f": {', '.join(names)}{', ...' * (count > most)}" if names else ""
         return f"[... {'the same' if fault.exact else 'much the same'} {counted(count, 'more time')}{listing}]"
 

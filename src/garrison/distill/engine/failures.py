@@ -2,15 +2,17 @@
 
 import re
 from enum import IntEnum
+from itertools import takewhile
 
 from garrison.distill.engine.output import Output
-from garrison.distill.engine.roles import Role, opened_test
+from garrison.distill.engine.roles import Role, is_rule, opened_test
 
 _MAX_BODY_LINES = 500
 # Unindented lines that a failure with no title may go on for.
 _MAX_FLUSH_LINES = 6
 _MAX_QUOTED_LINES = 4
 _POINTERS = ("--> ", "┌─ ", "╭─[")
+_ANNOUNCEMENT = re.compile(r'(?:In |File ")?(?:, characters [\d-]+)?:')
 _TEST_NAME = re.compile(r"[^\s,():]+")
 
 
@@ -84,7 +86,7 @@ def _failed_tests(output: Output) -> set[str]:
 def _announced(output: Output, place: int) -> int | None:
     """The diagnostic that this line gives the file of, for tools that print the file first and the message last."""
     _, body, indent, location, _ = output.readings[place]
-    if indent or not location or body.removeprefix("In ") != f"{location}:":
+    if indent or not location or not _ANNOUNCEMENT.fullmatch(body.replace(location, "", 1)):
         return None
     for below in range(place + 1, min(len(output), place + _MAX_QUOTED_LINES + 2)):
         role, text, _, other, _ = output.readings[below]
@@ -115,14 +117,15 @@ def _begin(output: Output, place: int, in_passing_test: bool) -> Failure | None:
         return Failure(place, Certainty.FINDING)
     if in_passing_test and not output.is_rare(place):
         return None
-    telling = role is Role.COMPLAINT or output.own_location(place)
+    under = takewhile(lambda at: output.parent(at) == place, range(place + 1, place + 2 + _MAX_QUOTED_LINES))
+    telling = role is Role.COMPLAINT or any(map(output.own_location, (place, *under)))
     if (telling and output.is_rare(place)) or (role is not Role.FRAME and _is_above_frame(output, place)):
         return Failure(place, Certainty.SUSPECT)
     return None
 
 
 def _continues(output: Output, failure: Failure, place: int) -> bool:
-    role, _, indent, location, _ = output.readings[place]
+    role, body, indent, location, _ = output.readings[place]
     deeper = indent > output.readings[failure.head].indent
     if role in (Role.PASS, Role.TITLE) or len(failure.body) >= _MAX_BODY_LINES:
         return False
@@ -137,7 +140,7 @@ def _continues(output: Output, failure: Failure, place: int) -> bool:
             return False
         return role not in (Role.ERROR, Role.WARNING) or deeper or not failure.has_message
     if role in (Role.BLANK, Role.SOURCE, Role.FRAME):
-        return True
+        return deeper or not is_rule(body) or not failure.body
     if role in (Role.ERROR, Role.MESSAGE):
         repeats_head = output.alike(place) is output.alike(failure.head)
         weaker = failure.certainty is not Certainty.CERTAIN

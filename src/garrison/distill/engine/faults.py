@@ -25,7 +25,7 @@ _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’""")  # noqa: 
 _DECORATION = re.compile(
     rf"^(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
     r"|not ok(?: \d+)?|\d+\)|\d+/\d+ Test +#\d+:)+"
-    r"|(?:\s(?:stdout -+|_+|\.{3,}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(] *[\d.]+ ?(?:%|m?s)[\])]|))+:?$"
+    r"|(?:\s(?:stdout -+|_+|\.{3,}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(] *[\d.]+ ?(?:%|m?s)[\])]|[\d.]+m?s|))+:?$"
 )
 
 
@@ -34,7 +34,7 @@ class Fault(NamedTuple):
     copies: list[Portrait]
     # Whether the copies' messages are the same to the digit.
     exact: bool
-    # How many faults with much the same message come before it, and how many there are.
+    # How many faults with much the same message come before it, and how many failures they all stand for.
     rank: int
     family_size: int
 
@@ -72,7 +72,8 @@ def find_faults(output: Output, portraits: Iterable[Portrait]) -> list[Fault]:
             order.append((turns[wording], fault))
             turns[wording] += 1
         order.sort(key=lambda turn: turn[0])
-        ranked += [fault._replace(rank=rank, family_size=len(family)) for rank, (_, fault) in enumerate(order)]
+        size = sum(1 + len(fault.copies) for fault in family)
+        ranked += [fault._replace(rank=rank, family_size=size) for rank, (_, fault) in enumerate(order)]
     return sorted(ranked, key=lambda fault: (fault.rank, fault.shown.failure.head))
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from garrison.distill.engine.failures import Failure
 from garrison.distill.engine.output import Output
-from garrison.distill.engine.roles import Role
+from garrison.distill.engine.roles import Role, is_rule
 
 _DIFFERENCE = re.compile(r"[#\s]*[-+] *[^-+\s]")
 _FUNCTION = re.compile(r"\d+: |created by |\S*[.(]")
+_WORDY = (Role.PLAIN, Role.COMPLAINT)
 _MAX_NAME_LINES = 3
 _MAX_LOOK_BACK = 30
 _MAX_LEAD_IN = 8
@@ -54,6 +55,10 @@ def portray(output: Output, failure: Failure) -> Portrait:
         earlier = range(head - 1, max(-1, head - _MAX_LOOK_BACK), -1)
         sites = [place for place in earlier if output.own_location(place)][:1]
     context = _context(output, lines, {head, *messages, *sites})
+    if not sites:
+        # The project may itself lie where libraries usually do.
+        frames = [place for place in failure.body if output.roles[place] is Role.FRAME]
+        context = frames[-1:] + frames[:1] + context
     if failure.titled:
         return Portrait(failure, name, _heading(output, head), messages, sites, context)
     return Portrait(failure, name, [], messages, sites, _lead_in(output, min([head, *lines])) + context)
@@ -64,7 +69,7 @@ def _lead_in(output: Output, start: int) -> list[int]:
     for above in range(start - 1, max(-1, start - _MAX_LEAD_IN), -1):
         role, _, indent, location, foreign = output.readings[above]
         if role not in (Role.BLANK, Role.FRAME):
-            is_heading = role is Role.PLAIN and not (indent or location or foreign) and output.follows(above + 1)
+            is_heading = role in _WORDY and not (indent or location or foreign) and output.follows(above + 1)
             return [above] * is_heading
     return []
 
@@ -81,14 +86,23 @@ def _heading(output: Output, title: int) -> list[int]:
     return []
 
 
+def _banner(output: Output, head: int) -> list[int]:
+    """A test's name that is set under a rule, with nothing but its file between it and the error."""
+    for name in _lead_in(output, head):
+        above = (output.readings[at] for at in range(name - 1, max(-1, name - 3), -1))
+        if is_rule(next((reading.body for reading in above if reading.role is not Role.FRAME), "")):
+            return [name]
+    return []
+
+
 def _name(output: Output, failure: Failure) -> list[int]:
     if not failure.titled:
         parent = output.parent(failure.head)
-        return [] if parent is None else [parent]
+        return _banner(output, failure.head) if parent is None else [parent]
     # A name can run on over the next lines, to a colon.
     for count in range(1, _MAX_NAME_LINES + 1):
         role, body, *_ = output.readings[failure.head + count] if failure.head + count in failure.body else (None, "")
-        if role not in (Role.PLAIN, Role.COMPLAINT):
+        if role not in _WORDY:
             break
         if body.endswith(":"):
             return list(range(failure.head, failure.head + count + 1))
@@ -106,15 +120,17 @@ def _messages(output: Output, failure: Failure, lines: list[int]) -> list[int]:
     chosen.update(_few_alike(output, complaints, _MAX_ALIKE))
     if failure.titled or output.roles[failure.head] is Role.MESSAGE:
         chosen.update([place for place in lines if _DIFFERENCE.match(output.readings[place].body)][:10])
-    wordy = [place for place in lines if output.roles[place] in (Role.PLAIN, Role.COMPLAINT)]
+    wordy = [place for place in lines if output.roles[place] in _WORDY]
     if failure.titled and not stated:
         # No word gave the message away, so it is among the first lines that are not routine.
         chosen.update([place for place in own if output.roles[place] is Role.PLAIN][:4])
     # A message that ends in a colon goes on below.
     for place in wordy:
         above = output.readings[place - 1]
-        if place - 1 in chosen and above.body.endswith((":", "|-")) and not above.body.startswith("Traceback"):
-            chosen.add(place)
+        announced = above.body.endswith((":", "|-")) and not above.body.startswith("Traceback")
+        labelled = not failure.titled and above.role is Role.PLAIN and above.indent < output.readings[place].indent
+        if announced and (place - 1 in chosen or labelled):
+            chosen.update((place - 1, place))
     return sorted(chosen)
 
 

@@ -33,6 +33,7 @@ PROFILES = {
             r"\S+\.py::\S+ ?$",
         ),
     ),
+    "unittest": Profile(chatter=(r"test\w+ \([\w.]+\)$",)),
     "go test": Profile(
         passes=(r"\s*--- (?:PASS|SKIP):", r"\? .*\[no test files\]"),
         openers=(r"=== (?:RUN|CONT|NAME|PAUSE) +",),
@@ -65,6 +66,7 @@ PROFILES = {
             r"g?make(?:\[\d+\])?: \*\*\* ",
             r".{0,300}: (?:undefined reference to|multiple definition of) ",
             r"✘ \[ERROR\] ",
+            r"\S+:\d+: FAILED:$",
         ),
         notes=(r"\S+: +(?:recursively )?required (?:from|by) ",),
         chatter=(r"(?:In file included| +) from \S+:\d+[:,\d]*$", r"g?make\[\d+\]: (?:Entering|Leaving) directory"),

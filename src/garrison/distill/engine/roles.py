@@ -41,11 +41,13 @@ def _pattern(field: str, *general: str) -> re.Pattern[str]:
     return re.compile("|".join((*general, *particular)))
 
 
+_MIN_RULE_LENGTH = 20
 _GUTTER = re.compile(
     r"(?:[\w.-]+[-_]\d+ +\| |#\d+ \d+\.\d+ |==\d+== ?|@?[\w/-]+:(?:test|build|lint)\w*: "
     r"|\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]? )*"
 )
-_MARGIN = re.compile(r"^( *)│")
+# A bar down the side of a report, which is not the bar beside quoted source.
+_MARGIN = re.compile(r'^( *)(?:│|\|(?= +(?:File "|Traceback |[\w.]+(?:Error|Exception|Group)\b)))')
 _FILE = r"(?<![\w./@+\\-])(?:[A-Z]:)?[\w./@+\\-]++(?<=\w)"
 _LOCATION = re.compile(
     r"^\d+:\d+(?=\s)|\bnode:[\w/]+:\d+|"
@@ -61,7 +63,7 @@ _FOREIGN = re.compile(
     r"(?:javax?|jdk|sun|kotlin|scala|junit|System|org\.(?:junit|gradle|apache|springframework))\."
 )
 _FRAME = re.compile(
-    r"(?:at|by|from|❯|#\d+|-->|File) |# \S+:\d+:in |[\w.$/<>]+\((?:\w+\.\w+:\d+|Native Method)\)$"  # noqa: RUF001
+    r"(?:at|by|from|in call from|❯|#\d+|-->|File) |# \S+:\d+:in |[\w.$/<>]+\((?:\w+\.\w+:\d+|Native Method)\)$"  # noqa: RUF001
     r"|\S+:\d+(?::\d+)?(?::| \+0x\w+|: in \S+)?$"
 )
 
@@ -75,7 +77,7 @@ _TIMING = r"(?: +[\[(]?[\d. ]+(?:%|m?s|sec)?[\])]?)*\s*$"
 _PASS = _pattern(
     "passes",
     rf"\s*(?:[{words.PASS_GLYPHS}]|ok\b|PASS(?:ED)?\b(?! *\]? +\d+ test)|[\[(](?i:pass|ok)[\])])",
-    rf".*?(?:\s(?:PASSED|SKIPPED|XFAIL|OK|\[OK\]|[{words.PASS_GLYPHS}])"
+    rf".*?(?:\s(?:PASSED|SKIPPED|XFAIL|OK|\[OK\]|\| PASS \||[{words.PASS_GLYPHS}])"
     rf"|\.\.\. ?(?i:ok|passed|ignored|skipped))(?: \(.*\)| '.*')?{_TIMING}",
     r"\S+:\d+: (?:SUCCESS|PASSED):",
 )
@@ -85,7 +87,7 @@ _TITLE = _pattern(
     rf"\s*(?:[{words.FAILURE_GLYPHS}] |(?:[-=]+ |\[[^\]]*\] )*[\[(]? *(?:FAIL(?:ED|URE)?\b|fail[\])]))",
     r"\s*\d+\) \S",
     r"(?:\[[^\]]*\] )*ERROR:? \S+(?:::\S| \([\w.]+\))",
-    rf".*?\s[\[(]?(?:FAIL(?:ED)?(?: - \d+)?|ERROR)[\])!]*{_TIMING}",
+    rf".*?\s[\[(]?(?:FAIL(?:ED)?(?: - \d+)?|ERROR)(?:[\])!]*| \|){_TIMING}",
 )
 _COUNTED = r"(?:pass(?:ed|ing|es)?|fail(?:ed|ing|ures?|s)?|errors?|warnings?|problems?|tests?|examples?|specs?|issues?)"
 _TALLY = re.compile(
@@ -108,7 +110,7 @@ def _level(name: str, spaced: str, *others: str) -> str:
     any_case = f"(?i:{spaced})"
     forms = (
         whole(spaced.upper()),
-        rf"(?<![\w/.$-]){any_case}(?: ?:(?!:)|!|\[\w+\]| [A-Z]+\d+:)",
+        rf"(?<![\w/.$-]){any_case}(?: ?:(?!:)|!|\[\w+\]| [A-Z]*\d+(?: \[[\w-]+\])?:)",
         rf"[\[(<]{any_case} *[\])>]",
         rf"(?:^(?:npm |yarn |\d+:\d+ +)|(?i:level|severity|lvl)\"?[=:] ?\"?){any_case}\b",
         *others,
@@ -142,6 +144,10 @@ def read(text: str) -> Reading:
 
 def opened_test(body: str) -> str:
     return _OPENER.sub("", body, count=1)
+
+
+def is_rule(body: str) -> bool:
+    return len(body) >= _MIN_RULE_LENGTH and not body.strip("-=*─━")
 
 
 def tells_of_failure(body: str) -> bool:

@@ -10,6 +10,7 @@ from garrison.distill.engine.roles import Role, tells_of_failure
 _NOISE = (Role.BLANK, Role.PASS, Role.OPENER)
 _TAIL_LINES = 15
 _LAST_LINES = 3
+_LAST_WORDS = 6
 _LAST_TALLIES = 6
 # A count that is logged more often than this is no final tally, unless it is a few words at the very end.
 _MAX_TALLIES_ALIKE = 20
@@ -40,10 +41,14 @@ class Surroundings:
             if output.roles[place] not in _NOISE and output.is_rare(place) and not output.readings[place].foreign:
                 yield place
 
+    def last_words(self) -> list[int]:
+        """What a program was doing when it ended, routine or not."""
+        return [place for place in self._backwards[:_LAST_WORDS] if self._output.roles[place] not in _NOISE]
+
     def odd_lines(self) -> Iterator[int]:
         """Rare lines. One that stands alone amid routine is the oddest."""
         runs = [list(run) for rare, run in groupby(range(len(self._output)), self._output.is_rare) if rare]
-        for run in sorted(runs[::-1], key=len):
+        for run in sorted(runs, key=lambda run: (len(run), -run[0])):
             for place in filter(self._is_loose, run):
                 yield from (place, *self._first_entry(place))
 

@@ -11,6 +11,8 @@ from garrison.distill.engine.portraits import Portrait, portray
 
 # More findings than this with much the same message are a crowd, of which two are sure of a place.
 _MAX_FAMILY = 40
+# The same for errors that are only logged, by a run that passed or whose failed tests say more.
+_MAX_LOGGED_FAMILY = 12
 _MAX_MINOR_FAMILY = 5
 _NAME_SEPARATOR = re.compile(r"::| [›>] |\.(?=test)")  # noqa: RUF001
 
@@ -32,12 +34,17 @@ def triage(output: Output, failures: Sequence[Failure], *, failed: bool) -> Tria
     portraits = [portray(output, failure) for failure in failures]
     faults = find_faults(output, (portrait for portrait in portraits if not _is_bare(portrait)))
     located = {fault.certainty for fault in faults if fault.shown.sites}
+    tests_failed = any(fault.shown.failure.titled and fault.shown.sites for fault in faults)
     found = Triage([], [], [], [], [], *_roll_call(output, filter(_is_bare, portraits), faults))
     for fault in sorted(faults, key=lambda fault: (fault.rank, -fault.certainty, fault.family_size)):
-        crowded = fault.certainty is not Certainty.CERTAIN and fault.family_size > _MAX_FAMILY
+        if fault.certainty is Certainty.CERTAIN:
+            logged = not fault.shown.failure.titled and (tests_failed or not failed)
+            crowded = logged and fault.family_size > _MAX_LOGGED_FAMILY
+        else:
+            crowded = fault.family_size > _MAX_FAMILY
         if fault.certainty is Certainty.SUSPECT:
             found.suspects.append(fault)
-        elif not _is_needed(fault, located, failed) or (crowded and Certainty.CERTAIN in located):
+        elif not _is_needed(fault, located, failed) or (crowded and fault.certainty < max(located, default=0)):
             found.minor.extend([fault] * (fault.rank == 0 or fault.family_size <= _MAX_MINOR_FAMILY))
         elif fault.rank == 0:
             found.first.append(fault)
