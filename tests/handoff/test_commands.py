@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -129,6 +131,20 @@ def test_gate_run_shows_the_output_and_exits_as_the_command_did():
     run = garrison("gate", "run", "--json", "echo", "--live")
     assert (json.loads(run.stdout)["passed"], run.stderr.startswith("--live\n")) == (True, True)
     assert garrison("gate", "check").returncode == 0
+
+
+def test_after_ctrl_c_the_command_finishes_its_teardown_and_leaves_no_receipt(handoffs, spawn):
+    slow_to_end = "import time\ntry: print(flush=True); time.sleep(60)\nfinally: time.sleep(0.6); print('tidied')"
+    run = spawn(
+        *(*COMMAND, "gate", "run", "--", sys.executable, "-c", slow_to_end),
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    run.stdout.readline()
+    os.killpg(run.pid, signal.SIGINT)
+    assert (run.stdout.read(), run.wait(), handoffs.check_gate().receipts) == (b"tidied\n", 130, ())
 
 
 def test_a_live_run_fails_without_its_log():

@@ -81,6 +81,11 @@ def test_broken_json_is_named(text, named):
     assert named in refusal(parse_report, text)
 
 
+def test_a_line_may_be_given_as_text_and_an_answer_stays_as_it_was_given(handoffs, id):
+    stored = handoffs.submit(id, report(findings=[finding(line="2")], claims={"a": "2", "b": "null", "c": 2})).report
+    assert (stored.findings[0].location.line, stored.claims) == (2, {"a": "2", "b": "null", "c": 2})
+
+
 def test_half_an_emoji_and_a_nul_lose_no_report(handoffs, id):
     stored = handoffs.submit(id, parse_report(r'{"status": "failed", "summary": "a\u0000\ud83d"}'))
     assert whole(handoffs, stored.id)["summary"] == "a\0?"

@@ -1,11 +1,13 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
-from garrison.handoff.api import State
+from garrison.handoff.api import Handoffs, State
 from garrison.ledger.work import WorkStore
 from tests.handoff.shop import brief, refusal, report
 
@@ -79,6 +81,24 @@ def test_a_writer_killed_in_its_transaction_leaves_nothing_half_done(handoffs, s
     assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, id], cwd=shop).returncode == -9
     assert (handoffs.assignment(id).state, handoffs.reports(id), handoffs.artifacts()) == (State.OPEN, [], [])
     assert handoffs.submit(id, report()).late is None
+
+
+def test_a_store_of_version_1_opens_whole(repo, path):
+    shutil.copy(Path(__file__).with_name("work-1.db"), path)
+    for table in ("wave", "assignment", "report", "artifact", "artifact_text", "receipt"):
+        sql(path, f"UPDATE {table} SET repository = '{repo / '.git'}'")
+    handoffs = Handoffs(repo)
+    stopped, merged = handoffs.wave_status(closed=True)
+    assert [(each.wave, each.state) for each in (stopped, merged)] == [("search", "stopped"), ("first", "merged")]
+    assert (stopped.signals[0].kind, len(stopped.constraints)) == ("agent_tennis", 1)
+    assert [member.state for member in merged.assignments] == ["superseded", "reported", "cancelled"]
+    for member in (*stopped.assignments, *merged.assignments):
+        for each in handoffs.reports(member.assignment):
+            assert handoffs.check_marker(member.assignment, each.marker).valid
+    exported = list(handoffs.export_artifacts())
+    assert {each["kind"] for each in exported} == {"text", "report", "debug_log", "escape_note", "merge"}
+    assert [len(each["text"]) for each in exported] == [each["chars"] for each in exported]
+    assert handoffs.check_gate(live=True).receipt.command[0] == "sh"
 
 
 def test_the_store_is_private_and_in_wal_mode(handoffs, path):

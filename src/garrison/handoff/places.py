@@ -18,7 +18,10 @@ def inside(root: Path, path: str, what: str) -> str:
             f"{what} {path[:100]!r} is not a path.",
             hint=f"Give one line of 1 to {MAX_CHARS:,} characters, from the root of the repository.",
         )
-    target = None if path.startswith("~/") else resolved(root, path)
+    try:
+        target = None if path.startswith("~/") else resolved(root, path)
+    except UnicodeEncodeError as error:
+        raise UserError(f"{what} {path} cannot be spelled in this locale.", hint="Set LC_ALL=C.UTF-8.") from error
     if target is None:
         how = " through a symlink" if _lexical(root, path) and not path.startswith("~/") else ""
         raise UserError(f"{what} {path} leaves the repository{how}.", hint=f"Give a path within {root}.")

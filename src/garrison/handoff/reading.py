@@ -68,7 +68,8 @@ def checked(given: T | Mapping[str, Any], kind: type[T], name: str) -> T:
         data = encodable(text).encode()
         if len(data) > MAX_BYTES:
             raise too_large(name, MAX_BYTES)
-        return msgspec.json.decode(data, type=kind)
+        # Not strict, so that a line given as "12" is line 12.
+        return msgspec.json.decode(data, type=kind, strict=False)
     except (TypeError, ValueError, RecursionError, msgspec.DecodeError) as error:
         problem = str(error)[:300].replace("`$.", "`").replace(" - at ", " at ")
         unknown = re.search(r"unknown field `(.*?)`", problem)

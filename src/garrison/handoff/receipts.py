@@ -40,20 +40,14 @@ def passing_receipt(folder: Path, *, live: bool = False) -> Receipt | None:
 
 
 def run(site: Site, command: Sequence[str], live_log: Path | None = None, stdout: IO[Any] | None = None) -> Receipt:
-    if not command:
-        raise UserError("There is no command to run.", hint="Give one, as in `garrison gate run -- pytest`.")
+    if not command or isinstance(command, str):
+        raise UserError("There is no command to run.", hint="Give a program and its arguments, as a list.")
     # A store that cannot take the receipt should say so before a long run, not after it.
     with site.records():
         pass
     log_before = live_log and stamp(live_log)
     tree, at, started = tree_id(site.root), now(), time.monotonic()
-    try:
-        code = subprocess.run(command, cwd=site.directory, stdout=stdout).returncode
-    except (OSError, ValueError) as error:
-        raise UserError(
-            f"{command[0]} cannot be run: {getattr(error, 'strerror', error)}.",
-            hint="Give a program and its arguments; for a pipeline, `sh -c '...'`.",
-        ) from error
+    exit_code = _exit_code(command, site.directory, stdout)
     duration_s, tree_after = round(time.monotonic() - started, 3), tree_id(site.root)
     log_text = _tail(live_log) if live_log and stamp(live_log) != log_before else ""
     log = artifacts.describe(log_text, title=str(live_log), kind="debug_log") if log_text.strip() else None
@@ -61,7 +55,7 @@ def run(site: Site, command: Sequence[str], live_log: Path | None = None, stdout
         id=new_id("rct"),
         command=tuple(map(encodable, command)),
         directory=encodable(os.path.relpath(site.directory, site.root)),
-        exit_code=code if code >= 0 else _KILLED - code,
+        exit_code=exit_code,
         at=at,
         duration_s=duration_s,
         tree=tree,
@@ -122,6 +116,24 @@ def outcome(receipt: Receipt) -> str:
             f"{ran} exited with 0, but the tree changed while it ran ({some(receipt.changed)}), so it proves nothing."
         )
     return f"{ran} passed live, with its debug log in {receipt.log}." if receipt.live else f"{ran} passed."
+
+
+def _exit_code(command: Sequence[str], directory: Path, stdout: IO[Any] | None) -> int:
+    """As a shell would give it."""
+    try:
+        process = subprocess.Popen(command, cwd=directory, stdout=stdout)
+    except (OSError, ValueError) as error:
+        raise UserError(
+            f"{command[0]} cannot be run: {getattr(error, 'strerror', error)}.",
+            hint="Give a program and its arguments; for a pipeline, `sh -c '...'`.",
+        ) from error
+    try:
+        code = process.wait()
+    except KeyboardInterrupt:
+        # The command got the same Ctrl-C. `subprocess.run` would kill it in the middle of its teardown.
+        process.wait()
+        raise
+    return code if code >= 0 else _KILLED - code
 
 
 def _job(receipt: Receipt) -> tuple[str, tuple[str, ...]]:

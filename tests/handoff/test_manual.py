@@ -1,0 +1,24 @@
+"""The examples in docs/handoffs.md work as they are printed."""
+
+import re
+from pathlib import Path
+
+from garrison.handoff.api import Status, parse_brief, parse_report
+
+MANUAL = (Path(__file__).parents[2] / "docs/handoffs.md").read_text()
+
+
+def example(language):
+    return re.search(rf"```{language}\n(.*?)```", MANUAL, re.DOTALL)[1]
+
+
+def test_the_report_answers_the_brief(handoffs):
+    id = handoffs.brief(parse_brief(example("toml"))).id
+    handoffs.submit(id, parse_report(example("json")))
+    assert handoffs.accept(id).status is Status.COMPLETE
+
+
+def test_the_python_example_runs(shop, monkeypatch, capsys):
+    monkeypatch.chdir(shop)
+    exec(example("python"), {})
+    assert capsys.readouterr().out.startswith("COMPLETE: ")
