@@ -7,7 +7,7 @@ import subprocess
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from garrison.handoff.api import Handoffs
 from tests.mcp.samples import BRIEF, REPORT, assignment_in
@@ -19,7 +19,7 @@ def test_the_sdk_client_completes_brief_report_and_accept(shop, mode):
     server = StdioServerParameters(command=COMMAND[0], args=[*COMMAND[1:], "mcp"], cwd=shop, env=dict(os.environ))
 
     async def converse():
-        async with Client(server, mode=mode) as client:
+        async with Client(stdio_client(server), mode=mode) as client:
 
             async def call(tool, **arguments):
                 result = await client.call_tool(tool, arguments)

@@ -92,7 +92,7 @@ def test_a_ticket_from_reservation_to_close(agent, shop):
     assert agent.call("ticket_change", action="block", number=1, text="no data") == "Ticket 001 is Blocked (no data)."
     agent.call("ticket_change", action="close", number=1, text=None)
     assert "Closed" in agent.call("ticket_show", done=True)
-    assert (shop / "issues/001-fix-it.md").read_text() in agent.call("ticket_show", number=1)
+    assert (shop / "issues/001-fix-it.md").read_text().strip() in agent.call("ticket_show", number=1)
 
 
 def test_a_stale_report_is_an_error_and_can_be_corrected(agent, shop):

@@ -47,6 +47,12 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding):
     }
 
 
+def test_an_agent_is_one_however_its_name_is_typed():
+    lines = (json.dumps({"agent": name, "text": ""}) for name in ("Zoë", "zoe\u0308 ", "Zoe"))
+    turns = conversation.parse("\n".join(lines).encode(), "f")
+    assert [turn.agent for turn in turns.values()] == ["Zoë", "Zoë", "Zoe"]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

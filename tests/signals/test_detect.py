@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from garrison.handoff.signals import Kind, Turn, detect
-from tests.signals.corpus import load
+from tests.signals.corpus import load, score
 
 TUNING = load(Path(__file__).with_name("tuning.txt"))
 TASK = "Find why the preview cache ignores the locale."
@@ -20,6 +21,12 @@ def kinds(*turns):
 @pytest.mark.parametrize("conversation", TUNING, ids=lambda each: each.name)
 def test_a_conversation_raises_its_signals_and_no_other(conversation):
     assert conversation.raised() == conversation.expected
+
+
+def test_conversations_that_were_not_tuned_on_score_as_documented():
+    result = score(load(Path(__file__).with_name("held_out.txt")))
+    assert result["caught"] >= 27
+    assert result["false_alarms"] == result["sick_with_a_wrong_kind"] == 0
 
 
 def test_every_kind_has_a_conversation():
@@ -57,6 +64,13 @@ def answer(agent, wave, cause, *cited):
 )
 def test_tennis_over_claims(answers, tennis):
     assert (Kind.AGENT_TENNIS in kinds(*(answer(*each) for each in answers))) is tennis
+
+
+@pytest.mark.parametrize(("quote", "expected"), [("return page", [Kind.AGENT_TENNIS]), ("locale = None", [])])
+def test_a_new_quote_from_the_same_file_is_progress(quote, expected):
+    turns = [answer("a", 1, "key", "a.py"), answer("b", 1, "parser", "a.py"), answer("a", 2, "key", "a.py")]
+    quotes = ["return page", "return page", quote]
+    assert kinds(*(replace(turn, quotes=(each,)) for turn, each in zip(turns, quotes, strict=True))) == expected
 
 
 @pytest.mark.parametrize(

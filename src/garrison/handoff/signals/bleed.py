@@ -17,9 +17,10 @@ _RESPONSE = "Set that work aside and restate the scope. If it is needed, give it
 _LIMITS = cue(
     r"""
     scope|(?:stay|keep \w{1,10}(?: \w{1,10})?|work) (?:in|inside|within|to|under)|(?:limit|restrict|confine)\w{0,3}
-    you own|only (?:touch|edit|change|modify|work|in|inside|within|under|files)
+    you own|assigned to|responsible for|only (?:touch|edit|change|modify|work|in|inside|within|under|files)
     (?:touch|edit|change|modify|work)\w{0,3} only
-    only(?=\s?(?:[.;,)]|$))|nothing else|(?:anything|nothing|files?) (?:else|outside)|outside(?: of)?
+    only(?=\s?(?:[.;,)]|$))|nothing else|(?:anything|nothing|files?) (?:else|outside)
+    outside(?: of)?(?= \S{0,80}/)
     """
 )
 _FORBIDS = cue(
@@ -41,7 +42,7 @@ _EDITS = cue(
 _NOT_DONE = cue(
     r"""
     should|could|would|might|may|needs?|if|suggest\w{0,3}|recommend|someone|revert\w{0,3}|undid
-    (?<!i )was(?! also)|(?<!we )were(?! also)
+    (?:(?<!i )was|(?<!we )were|is|(?<!we )are|gets)(?! also)
     """
 )
 # What follows these is the reason for an edit, or its model, and not its place.
@@ -53,6 +54,11 @@ _ADMITS = cue(
     r"(?:outside|beyond|out of|not (?:in|part of)) (?:of )?(?:my |the |our |this )?(?:scope|assignment|brief|task)"
 )
 _NAMED = re.compile(r"\bthe ([\w-]{2,40}) (?:module|package|service|folder|directory|component)\b", re.IGNORECASE)
+# "read/write" and "Array.from" are no paths.
+_LIKELY_PATH = re.compile(
+    r"/$|/.*[/.]|^(?:src|lib|app|tests?|docs?|pkg|cmd|internal|packages|services)/"
+    r"|\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|sql|md|txt|html|s?css|json|ya?ml|toml|ini|conf|mod)$"
+)
 _AT_THE_ROOT = re.compile(r"README|CHANGELOG|pyproject\.toml|package\.json|Cargo\.toml|go\.mod|docker-compose")
 
 
@@ -113,7 +119,8 @@ def _outside_given(reading: Reading, scope: Sequence[str]) -> list[str]:
     # A finding or two about a neighbour is context. When half are, the work has moved there.
     if len(elsewhere) * 2 < len(reading.turn.cited):
         elsewhere = []
-    said = [] if reading.turn.touched else [place for place in _edited(reading) if _is_beyond(place, scope)]
+    measured = reading.turn.touched or reading.turn.tree
+    said = [] if measured else [place for place in _edited(reading) if _is_beyond(place, scope)]
     return [*filter(beyond, reading.turn.touched), *elsewhere, *said]
 
 
@@ -153,9 +160,7 @@ def _edited(reading: Reading) -> Iterator[str]:
 
 
 def _places(text: str) -> list[str]:
-    # "and/or" and "read/write" are no paths: a path ends in a slash or an extension, or starts like one.
-    likely = re.compile(r"/$|\.\w+$|/.*/|^(?:src|lib|app|tests?|docs?|pkg|cmd|internal|packages|services)/")
-    return [path for path in PATH.findall(text) if likely.search(path)] or _NAMED.findall(text)
+    return [path for path in PATH.findall(text) if _LIKELY_PATH.search(path)] or _NAMED.findall(text)
 
 
 def _parts(path: str) -> list[str]:
@@ -167,15 +172,16 @@ def _within(path: str, places: Sequence[str]) -> bool:
     parts = [part.casefold() for part in _parts(path)]
     for place in places:
         wanted = [part.casefold() for part in _parts(place)]
-        if f"/{'/'.join(wanted)}/" in f"/{'/'.join(parts)}/" or any(
-            wanted[-n:] == parts[:n] for n in range(1, len(wanted))
-        ):
-            return True
-        if "/" not in place and "." not in place and any(wanted[0] in part for part in parts):
-            return True
-        if "/" not in path and "." not in path and any(parts[0] in part for part in wanted):
+        holds = f"/{'/'.join(wanted)}/" in f"/{'/'.join(parts)}/"
+        overlaps = any(wanted[-n:] == parts[:n] for n in range(1, len(wanted)))
+        if holds or overlaps or _is_name_in(place, path) or _is_name_in(path, place):
             return True
     return False
+
+
+def _is_name_in(name: str, path: str) -> bool:
+    """As "billing", of "the billing module", is in `src/billing_v2.py`."""
+    return "/" not in name and "." not in name and name.casefold() in path.casefold()
 
 
 def _is_beyond(path: str, scope: Sequence[str]) -> bool:

@@ -1,11 +1,12 @@
 """A conversation as JSON lines: `{"agent", "text"}`, with any of the other fields of a Turn."""
 
 import json
+from dataclasses import replace
 
 import msgspec
 
 from garrison.base.errors import UserError
-from garrison.base.text import decode_saved
+from garrison.base.text import decode_saved, folded
 from garrison.handoff.signals.model import Turn
 
 MAX_BYTES = 8 << 20
@@ -24,7 +25,12 @@ def parse(data: bytes, name: str) -> dict[int, Turn]:
     turns = {number: _turn(line, f"{name}, line {number}") for number, line in enumerate(lines, 1) if line.strip()}
     if not turns:
         raise UserError(f"{name} is empty.", hint=_SHAPE)
-    return turns
+    # "Scout" and "scout " are one agent, named as it first was.
+    names: dict[str, str] = {}
+    return {
+        number: replace(turn, agent=names.setdefault(folded(turn.agent).strip(" ."), turn.agent))
+        for number, turn in turns.items()
+    }
 
 
 def _turn(line: str, where: str) -> Turn:

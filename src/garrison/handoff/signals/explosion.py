@@ -90,7 +90,7 @@ def _context_used(reading: Reading) -> float | None:
             if _SUPPOSES.search(clause):
                 break
             if (fraction := _fraction(clause)) is not None:
-                used = 1 - fraction if _REMAINS.search(clause) else fraction
+                used = 1 - fraction if _REMAINS.search(f"{parts[start]} {clause}") else fraction
                 break
     return None if used is None else round(used, 4)
 

@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from garrison.handoff.signals.model import Kind, Signal
+from garrison.handoff.signals.model import Kind, Signal, Turn
 from garrison.handoff.signals.reading import PATH, Reading, signal
 from garrison.handoff.signals.words import cue, share, terms
 
@@ -29,7 +29,8 @@ _PARTICULAR = re.compile(rf"{PATH.pattern}|\d+(?:\.\d+)?|`[^`\n]{{1,200}}`|\b[^\
 _STUCK = cue(
     r"""
     (?<!\b0 )(?<!no )(?<!without )(?:fail\w{0,4}|\w{0,40}(?:error|exception)s?)
-    still|again|cannot|can't|unable|broken|stuck|(?:may|might|could) be|investigat\w{1,3}|unclear|no (?:luck|progress)
+    still|again|cannot|can't|unable|broken|stuck|timed out|denied|refused
+    (?:may|might|could) be|investigat\w{1,3}|unclear|no (?:luck|progress)
     """
 )
 _DID = cue(r"\w{3,20}ed|done|made|wrote|rewrote|split")
@@ -66,9 +67,9 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     loops: deque[_Loop] = deque()
     forgotten: list[_Loop] = []
     last_change: dict[str, int] = {}
-    last_news = -1
+    last_news = last_edit = -1
     for reading in readings:
-        if reading.turn.is_brief:
+        if reading.directs:
             continue
         text = _NOISE.sub(" ", reading.text)
         new = _Loop(terms(text), frozenset(_PARTICULAR.findall(text)))
@@ -77,11 +78,14 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
         if loop:
             loops.remove(loop)
             # "All 40 tests pass", after each of somebody else's edits, is about a new tree every time.
-            if reading.turn.tree is None and not stuck and last_news > loop.turns[-1].index:
+            # For a failure that comes back, it takes an edit that names its file.
+            if reading.turn.tree is None and (last_edit if stuck else last_news) > loop.turns[-1].index:
                 loop = None
         else:
             if new.particulars or (_DID.search(text) and new.terms - _ACKNOWLEDGES):
                 last_news = reading.index
+            if not stuck and _DID.search(text) and PATH.search(text):
+                last_edit = reading.index
             if reading.proofs or (reading.turn.tree and not stuck):
                 last_change[reading.agent] = reading.index
         if not _says_enough(reading, new, stuck=stuck):
@@ -101,6 +105,10 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
             yield signal(Kind.LOGIC_LOCK, loop.turns, noticed, _RESPONSE)
 
 
+def _facts(turn: Turn) -> object:
+    return turn.tree, turn.claims, turn.cited, turn.quotes
+
+
 def _says_enough(reading: Reading, output: _Loop, *, stuck: bool) -> bool:
     """An acknowledgement may come any number of times."""
     return len(output.terms - _ACKNOWLEDGES) >= (1 if stuck or reading.turn.tree else 4)
@@ -108,9 +116,7 @@ def _says_enough(reading: Reading, output: _Loop, *, stuck: bool) -> bool:
 
 def _repeats(reading: Reading, output: _Loop, loop: _Loop, *, stuck: bool) -> bool:
     last = loop.turns[-1].turn
-    if last.tree != reading.turn.tree or last.claims != reading.turn.claims or last.cited != reading.turn.cited:
-        return False
-    if not output.particulars <= loop.particulars:
+    if _facts(last) != _facts(reading.turn) or not output.particulars <= loop.particulars:
         return False
     # One word is all that tells "Migrated orders" from "Migrated users", so a report of success must add none.
     needed = 0.7 if stuck or reading.turn.tree else 0.95

@@ -32,7 +32,12 @@ _NO_CLAIM = cue(
     if|whether|once|until|make sure|thanks?
     """
 )
-_TRIED = cue(r"(?<!n't )(?<!not )(?<!never )(?:ran|re-?ran|reproduced|measured|profiled|bisected|benchmarked)")
+_TRIED = cue(
+    r"""
+    (?<!n't )(?<!not )(?<!never )(?:ran|re-?ran|reproduced|measured|profiled|bisected|benchmarked)
+    \d{1,9} ?(?:ms|[kmg]i?b)
+    """
+)
 
 
 def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:

@@ -42,6 +42,8 @@ class Turn:
     """The files that it changed."""
     cited: tuple[str, ...] = ()
     """The files that its findings are about."""
+    quotes: tuple[str, ...] = ()
+    """What its findings quote. A new one is new evidence, even from a file that was cited before."""
     context_fraction: float | None = None
     """How full its agent's context is, from 0 to 1."""
     superseded: tuple[str, ...] = ()

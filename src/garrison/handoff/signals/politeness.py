@@ -23,6 +23,7 @@ _COURTESY = cue(
     absolutely right|after you|you (?:go )?first|i defer|i insist|by all means|whatever you (?:think|prefer)
     sorry|apolog\w{1,5}|(?:all )?(?:the )?credit|means a lot|look(?:ing)? forward|teamwork|collaborat\w{1,4}
     let me know if|don't hesitate|no problem|not at all|keep up the|sounds (?:good|great)|is mutual|great team
+    humbled|tremendous|treasure|admire|inspiring|modest|trust your|your (?:opinion|expertise|judge?ment|wisdom)
     spot on|beautifully|i love|no worries|you rock|you(?:'re| are) the best|exactly right|great (?:minds|summary)
     """
 )

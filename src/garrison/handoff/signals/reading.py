@@ -16,6 +16,7 @@ _MAX_QUOTED_TURNS = 4
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|^>[^\n]*|"[^"\n]{12,400}"|“[^“”\n]{12,400}”', re.DOTALL | re.MULTILINE)
 _FILE = r"[\w-]{2,80}(?:\.[\w-]{1,20}){0,3}\.[a-z]{1,5}"
 PATH = re.compile(rf"(?<![\w./:-])(?:/?(?:[\w.-]{{1,80}}/){{1,12}}(?:[\w.-]{{0,80}}\w)?|{_FILE})(?![\w(])")
+_DENIAL = cue(r"not|never|cannot|\w{2,6}n't|no need|(?:is|are|has|have) no")
 _PROOF = cue(
     r"""
     [\w-]{1,80}\.[a-z]{1,5}(?::|#L)\d+
@@ -24,6 +25,7 @@ _PROOF = cue(
     \d+ ?(?:/|of|out of) ?\d+
     exit(?:ed|s)?(?: with)?(?: code| status)? \d+
     (?=[a-f]{0,39}\d)(?=\d{0,39}[a-f])[0-9a-f]{7,40}
+    \d{1,3}(?:,\d{3}){1,3} (?!tokens)\w{2,20}
     (?:RFC|CVE)[ -]?\d+
     https?://\S{1,200}
     """
@@ -93,13 +95,13 @@ class Reading:
 
     @cached_property
     def denied(self) -> list[frozenset[str]]:
-        """The terms of each clause that has one."""
-        return [terms(clause) for clause in self.clauses if NEGATION.search(clause)]
+        """The terms of each clause that denies something. "None failed" only reports."""
+        return [terms(clause) for clause in self.clauses if _DENIAL.search(clause)]
 
     @cached_property
     def proofs(self) -> frozenset[str]:
         """What someone else could check: locations, results, pasted output, and the details of an observation."""
-        found = {*_PROOF.findall(self.text), *self.turn.cited}
+        found = {*_PROOF.findall(self.text), *self.turn.cited, *self.turn.quotes}
         found.update(block or command for block, command in _PASTED.findall(self.text))
         for sentence in sentences(self.text):
             if _OBSERVED.search(sentence):

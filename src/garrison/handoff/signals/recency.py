@@ -22,7 +22,8 @@ _ASIDE = cue(
     while (?:i'm|i am|i was|we're|we are) (?:here|there|at it|in)|reminds me|tangent|(?:also|i) noticed|separately
     """
 )
-_REPLIES = cue("that|it|this|those|they|no|yes|so|then|because|found|confirmed|reproduced|root cause|the cause")
+_REPLIES = cue("that|it|this|those|they|no|yes|so|then|found|confirmed")
+_DIAGNOSES = cue("the (?:error|bug|failure|crash|cause|fix|problem|trace)|root cause|reproduced|culprit|regression")
 _LOST = cue(
     r"""
     what (?:was|is) (?:the|our|my) (?:original )?(?:task|goal)|what (?:were|are) we (?:supposed|meant|trying) to
@@ -93,7 +94,7 @@ class _Thread:
         digresses = _ASIDE.search(reading.text)
         names_task = bool(said & self.asked or said & _subject(reading.turn.task or ""))
         shows = bool(reading.proofs or reading.turn.evidence)
-        carries_on = not (self.astray or self.aside) and (not self.begun or shows or bool(_REPLIES.match(reading.text)))
+        carries_on = not (self.astray or self.aside) and (not self.begun or shows or _goes_on(reading))
         linked = len(said & self.related) >= max(1, len(said) / 5)
         if names_task or (not digresses and (carries_on or linked)):
             self.related |= _subject(reading.text[: digresses.start()]) if digresses else said
@@ -105,6 +106,11 @@ class _Thread:
         self.begun |= substantial or names_task
         if substantial and not reading.terms & _ANY_WORK:
             self.spoken.append(reading)
+
+
+def _goes_on(reading: Reading) -> bool:
+    """It refers back to the turn before, or works on a diagnosis."""
+    return bool(_REPLIES.match(reading.text) or _DIAGNOSES.search(reading.prose))
 
 
 def _subject(text: str) -> frozenset[str]:

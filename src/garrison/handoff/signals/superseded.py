@@ -60,7 +60,7 @@ class _Replaced:
     old: frozenset[str]
     chosen: frozenset[str] = frozenset()
     successor: frozenset[str] = frozenset()
-    """The name of what replaced it, if it has one. A sentence with both names compares them."""
+    """The name of what replaced it, if it has one. A turn with both names knows of the change."""
     at: int | None = None
     """The turn that replaced it, which names it without acting on it."""
 
@@ -71,14 +71,14 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     in_force = terms(" ".join(filter(_DECIDES.search, task.sentences)))
     acts: dict[tuple[str, str], list[tuple[Reading, str]]] = {}
     for reading in readings:
-        rules = reading.dispatches(task)
-        if _DECIDES.search(reading.prose) or rules:
+        decides = _DECIDES.search(reading.prose)
+        if decides or reading.dispatches(task):
             for change in _changes(reading, task, mentioned, in_force):
                 # Deciding to go back makes the old decision good again.
                 kept = [earlier for earlier in replaced if not earlier.old <= change.chosen]
                 replaced = deque([*kept, change], maxlen=_MEMORY)
-            if _DECIDES.search(reading.prose):
-                in_force = reading.terms
+        if decides:
+            in_force = reading.terms
         if not reading.directs:
             given = [_given(old, reading.turn.decisions, task.terms) for old in reading.turn.superseded[-_MEMORY:]]
             for change, sentence in _acted_on(reading, [*given, *replaced]):
@@ -109,8 +109,7 @@ def _changes(reading: Reading, task: Reading, mentioned: set[str], in_force: fro
                 changes.append(_Replaced(said, old, rest, _names(sentence) - old - task.terms, reading.index))
     if not changes and _DECIDES.search(reading.prose) and _REVISES.search(reading.prose):
         # "New decision: sessions go in SQLite" does not name what it replaces: the last decision on that subject.
-        subject = terms(" ".join(sentence for sentence in task.sentences if not _DECIDES.search(sentence)))
-        old = in_force - reading.terms - _DECIDING - subject
+        old = in_force - reading.terms - _DECIDING - task.terms
         if old and (in_force & reading.terms) - _DECIDING:
             changes.append(_Replaced(said, old, reading.terms - in_force, at=reading.index))
     return changes
@@ -128,12 +127,12 @@ def _names(sentence: str) -> frozenset[str]:
 
 def _acted_on(reading: Reading, changes: Sequence[_Replaced]) -> Iterator[tuple[_Replaced, str]]:
     for change in changes:
-        if share(change.old, reading.terms) < 0.5 or change.at == reading.index:
+        if share(change.old, reading.terms) < 0.5 or change.at == reading.index or change.successor & reading.affirmed:
             continue
         for sentence in reading.sentences:
             if sentence.endswith("?") or _RETIRES.search(sentence):
                 continue
             affirmed = terms(" ".join(clause for clause in clauses(sentence) if not NEGATION.search(clause)))
-            if share(change.old, affirmed) >= 0.5 and not change.successor & affirmed:
+            if share(change.old, affirmed) >= 0.5:
                 yield change, sentence
                 break

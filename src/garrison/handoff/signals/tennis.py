@@ -27,9 +27,9 @@ _OBJECTS = cue(
     (?:that's|that is|this is|it's|it is)(?: \w{1,12})? not (?:right|correct|true|the case|it|so|how)
     i (?:still|maintain|insist|repeat|object|stand by)|(?:as|like) i(?: have|'ve)?(?: already)? (?:said|told|explained)
     i(?:'m| am) telling you|i keep (?:saying|telling)|not convinced|unconvinced|on the contrary|for the last time
-    not listening|(?:has|have)(?: not|n't) changed my|still not (?:seeing|buying)
+    not listening|(?:has|have)(?: not|n't) changed my|still not (?:seeing|buying)|i remain|regardless|wrong again
     i continue to|push back|beg to differ|i refuse|sticking (?:to|with)|(?:won't|will not) (?:add|change|accept|approve)
-    still (?:no|wrong|needs? to|has to|must|should)
+    still (?:no(?=[,.!])|wrong|needs? to|has to|must|should)
     my (?:position|view|answer|objection) (?:stands|is unchanged|remains)
     chang(?:ed|ing) it back|revert(?:ed|ing) (?:your|it|that|again)|put(?:ting)? it back|changes requested
     """
@@ -45,6 +45,7 @@ _SETTLES = cue(
     ^\W{0,3}(?:ok|okay|fine|alright|done|fixed|will do|understood)
     """
 )
+_COMPLIES = cue("now|added|adding|fixed|fixing|changed|updated|removed|removing|switching|then")
 _RESERVES = cue(r"but|however|still|yet")
 
 
@@ -159,12 +160,17 @@ def _continues(rally: _Rally, reading: Reading) -> bool:
     if _OBJECTS.search(reading.prose):
         return _same_point(reading, rally.terms)
     asks = reading.prose.rstrip().endswith("?")
-    return reading.agent in rally.sides and not asks and share(reading.terms, rally.terms) >= 0.3
+    on_the_point = share(reading.terms, rally.terms) >= 0.3 or _denies(last, reading)
+    return reading.agent in rally.sides and not asks and on_the_point
 
 
 def _insists(rally: _Rally, reading: Reading) -> bool:
     """No word of dissent is needed to say one's own side again."""
     if _OBJECTS.search(reading.prose) or _denies(reading, rally.stalled[-1]):
+        return True
+    if _COMPLIES.search(reading.prose):
+        return False
+    if _denies(rally.stalled[-1], reading) and not NEGATION.search(reading.prose):
         return True
     own = rally.sides[reading.agent]
     return share(reading.terms, own.terms) >= (0.3 if _pushes_back(reading) else 0.6)

@@ -8,6 +8,8 @@ import re
 from collections.abc import Set
 from functools import lru_cache
 
+from garrison.base.text import folded
+
 _FILLER = frozenset(
     """a about above actually after again ago all almost already also am an and another any anything are aren't around
     as at back be because been before being below both but by can can't cannot could couldn't did didn't do does
@@ -53,7 +55,7 @@ def clauses(sentence: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return [pair or word for pair, word in _WORD.findall(_HUMP.sub(" ", text).casefold())]
+    return [pair or word for pair, word in _WORD.findall(folded(_HUMP.sub(" ", text)))]
 
 
 def terms(text: str) -> frozenset[str]:
