@@ -11,18 +11,31 @@ from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import printable
 from garrison.cli.alert import alert
+from garrison.cli.artifact import artifact
 from garrison.cli.connectors import connectors
+from garrison.cli.distill import distill, execute
+from garrison.cli.gate import gate
+from garrison.cli.handoff import handoff
 from garrison.cli.jump import jump
 from garrison.cli.load import load
+from garrison.cli.log import log as show_log
+from garrison.cli.mcp import mcp
 from garrison.cli.orphans import orphans
 from garrison.cli.rename import rename
 from garrison.cli.replay import replay
 from garrison.cli.service import service
+from garrison.cli.signals import signals
 from garrison.cli.status import status
+from garrison.cli.ticket import ticket
 from garrison.cli.top import top
 from garrison.cli.up import up
+from garrison.cli.wave import wave
 
-_COMMANDS = [up, status, top, replay, alert, rename, jump, orphans, connectors, load, service]
+_COMMANDS = [
+    *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
+    *(execute, distill, show_log),
+    *(ticket, handoff, wave, artifact, gate, signals, mcp),
+]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

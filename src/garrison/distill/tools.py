@@ -4,14 +4,16 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 
 UNKNOWN = "unknown"
 _NAME = re.compile(r"[\w+][\w.+-]{0,31}", re.ASCII)
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 # What only starts the real tool, and the words that go with it.
-_LAUNCHER = re.compile(r"env|time|timeout|nice|sudo|npx|bunx|uvx|exec|command|-.*|\w+=.*|[\d.]+[smhd]?|[({]", re.DOTALL)
+_LAUNCHER = re.compile(r"env|time|timeout|nice|sudo|npx|bunx|uvx|exec|command|-.*|\w+=.*|[\d.]+[smhd]?|\{", re.DOTALL)
 _RUNNERS = {"uv", "poetry", "pdm", "hatch", "pipenv", "bundle", "pnpm"}
 _SET_UP = {"cd", "export", "set", "source", "."}
+_SEPARATORS = "&|;()\n"
 _MAX_SCRIPT_CHARACTERS = 2_000
 
 
@@ -33,12 +35,16 @@ def tool_name(command: Sequence[str]) -> str:
 
 def _first_command(script: str) -> list[str]:
     """The words of a script's first command that does more than set the scene."""
-    for command in re.split(r"&&|\|\||[;|\n]", script[:_MAX_SCRIPT_CHARACTERS]):
-        try:
-            words = shlex.split(command, comments=True)
-        except ValueError:
-            # The split fell inside quotes, which come after the program's name.
-            words = command.split()[:1]
-        if words and words[0] not in _SET_UP:
-            return words
-    return []
+    lexer = shlex.shlex(script[:_MAX_SCRIPT_CHARACTERS], posix=True, punctuation_chars=_SEPARATORS)
+    lexer.whitespace, lexer.whitespace_split = " \t", True
+    words: list[str] = []
+    # An unclosed quote comes after the program's name.
+    with suppress(ValueError):
+        for word in lexer:
+            if word.strip(_SEPARATORS):
+                words.append(word)
+            elif words and words[0] not in _SET_UP:
+                break
+            else:
+                words.clear()
+    return words

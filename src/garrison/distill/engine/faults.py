@@ -20,12 +20,19 @@ _MAX_SHOWN_PLACES = 4
 _MAX_VARIANTS = 12
 _SAMPLE_VARIANTS = 2
 
-_VOLATILE = re.compile(r"0x[\da-f]{6,}|\b[\d.]+ ?(?:m?s|sec)\b|\S*\d\d:\d\d:\d\d\S*|^thread '.*?'(?: \(\d+\))?")
+# Addresses, durations, times and threads differ between two copies of one failure.
+_VOLATILE = re.compile(
+    r"(?=[\dt])(?:0x[\da-f]{6,}|\b[\d.]++ ?(?:m?s|sec)\b|(?:\d{4}-\d\d-\d\d.)?\d\d:\d\d:\d\d[\d.,Z]*"
+    r"|^thread '.*?'(?: \(\d+\))?)"
+)
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’""")  # noqa: RUF001
-_DECORATION = re.compile(
-    rf"^(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
-    r"|not ok(?: \d+)?|\d+\)|\d+/\d+ Test +#\d+:)+"
-    r"|(?:\s(?:stdout -+|_+|\.{3,}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(] *[\d.]+ ?(?:%|m?s)[\])]|[\d.]+m?s|))+:?$"
+_BEFORE_NAME = re.compile(
+    rf"(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*+\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
+    r"|not ok(?: \d+)?|\d+\)|\d+/\d+ Test +#\d+:)*+"
+)
+_AFTER_NAME = re.compile(
+    r"(?<=\S)(?:\s++(?>stdout -+|_+|\.{3}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(]? *[\d.]+ ?(?:%|m?s)[\])]?))"
+    r"{1,4}+:?$"
 )
 
 
@@ -43,38 +50,43 @@ class Fault(NamedTuple):
         return self.shown.failure.certainty
 
 
+class _Case(NamedTuple):
+    """A failure, and what it is compared by, from the most exact to the least."""
+
+    portrait: Portrait
+    sites: tuple[str | None, ...]
+    message: str
+    unnumbered: str
+    wording: str
+
+
 def find_faults(output: Output, portraits: Iterable[Portrait]) -> list[Fault]:
-    def sites(portrait: Portrait) -> tuple[str | None, ...]:
-        return tuple(map(output.own_location, portrait.sites))
-
-    def message(portrait: Portrait) -> str:
-        return "\n".join(_message(output, place) for place in portrait.messages or portrait.sites)
-
-    groups: list[list[Portrait]] = []
-    for same in _grouped(portraits, lambda p: (p.failure.certainty, message(p))):
-        by_place = _grouped(same, lambda p: (sites(p), () if p.failure.titled else tuple(p.name)))
+    groups: list[list[_Case]] = []
+    for same in _grouped((_case(output, p) for p in portraits), lambda c: (c.portrait.failure.certainty, c.message)):
+        by_place = _grouped(same, lambda c: (c.sites, () if c.portrait.failure.titled else tuple(c.portrait.name)))
         groups += by_place if len(by_place) <= _MAX_SHOWN_PLACES else [same]
 
-    faults: list[Fault] = []
-    for variants in _grouped(groups, lambda group: (without_numbers(message(group[0])), sites(group[0]))):
-        shown = variants if len(variants) <= _MAX_VARIANTS else variants[:_SAMPLE_VARIANTS]
-        others = [portrait for group in variants[len(shown) :] for portrait in group]
-        faults += [Fault(group[0], group[1:], True, 0, 0) for group in shown[:-1]]
-        faults.append(Fault(shown[-1][0], shown[-1][1:] + others, not others, 0, 0))
+    merged: list[list[_Case]] = []
+    for variants in _grouped(groups, lambda group: (group[0].unnumbered, group[0].sites)):
+        apart = len(variants) if len(variants) <= _MAX_VARIANTS else _SAMPLE_VARIANTS
+        merged += [*variants[: apart - 1], [case for group in variants[apart - 1 :] for case in group]]
 
-    ranked = []
-    for family in _grouped(faults, lambda fault: (fault.certainty, _family(output, fault.shown))):
-        # Within a family too, each wording gets its turn before any gets a second.
-        turns: Counter[str] = Counter()
-        order = []
-        for fault in family:
-            wording = _QUOTED.sub("", without_numbers(message(fault.shown)))
-            order.append((turns[wording], fault))
-            turns[wording] += 1
-        order.sort(key=lambda turn: turn[0])
-        size = sum(1 + len(fault.copies) for fault in family)
-        ranked += [fault._replace(rank=rank, family_size=size) for rank, (_, fault) in enumerate(order)]
-    return sorted(ranked, key=lambda fault: (fault.rank, fault.shown.failure.head))
+    wordings = Counter(group[0].wording for group in merged)
+
+    def family(group: list[_Case]) -> Hashable:
+        portrait, wording = group[0].portrait, group[0].wording
+        first = (portrait.messages or portrait.essentials)[0]
+        # A name that is not in quotes makes each wording unique, and only the template shows that they are alike.
+        by_template = wordings[wording] == 1 and not output.is_rare(first)
+        return portrait.failure.certainty, output.alike(first)[0] if by_template else wording
+
+    faults = []
+    for members in _grouped(merged, family):
+        size = sum(map(len, members))
+        for rank, (shown, *copies) in enumerate(members):
+            exact = all(copy.message == shown.message for copy in copies)
+            faults.append(Fault(shown.portrait, [copy.portrait for copy in copies], exact, rank, size))
+    return faults
 
 
 def test_name(output: Output, portrait: Portrait) -> str:
@@ -82,7 +94,7 @@ def test_name(output: Output, portrait: Portrait) -> str:
     bodies = [output.readings[place].body for place in portrait.name]
     if output.roles[portrait.failure.head] is Role.OPENER:
         return opened_test(bodies[0])
-    name = " ".join([_DECORATION.sub("", bodies[0]), *bodies[1:]]).strip(" :")
+    name = " ".join([_AFTER_NAME.sub("", _BEFORE_NAME.sub("", bodies[0], count=1)), *bodies[1:]]).strip(" :")
     return name.partition(" - ")[0] if "::" in name else name
 
 
@@ -101,16 +113,13 @@ def label(output: Output, copy: Portrait, shown: Portrait) -> str:
     return " ".join(heading + (places or words[:3])).strip(":,")
 
 
-def _message(output: Output, place: int) -> str:
-    reading = output.readings[place]
-    return " ".join(_VOLATILE.sub("", reading.body.replace(reading.location or "\n", "")).split())
-
-
-def _family(output: Output, portrait: Portrait) -> Hashable:
-    first = (portrait.messages or portrait.essentials)[0]
-    if output.is_rare(first):
-        return _QUOTED.sub("", without_numbers(_message(output, first)))
-    return output.alike(first)[0]
+def _case(output: Output, portrait: Portrait) -> _Case:
+    readings = (output.readings[place] for place in portrait.messages or portrait.sites)
+    lines = (_VOLATILE.sub("", reading.body.replace(reading.location or "\n", "")) for reading in readings)
+    message = " ".join(word for line in lines for word in line.split())
+    unnumbered = without_numbers(message)
+    sites = tuple(map(output.own_location, portrait.sites))
+    return _Case(portrait, sites, message, unnumbered, _QUOTED.sub("", unnumbered))
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:

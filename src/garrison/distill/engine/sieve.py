@@ -56,6 +56,7 @@ class Sieve:
         self._room = _MIDDLE_BYTES
         self._seen: set[int] = set()
         self._skeletons: Counter[int] = Counter()
+        self._spent: set[int] = set()
         self._failures: dict[int, int] = {}
         self._repeats: Counter[int] = Counter()
         self._unexamined = 0
@@ -128,26 +129,29 @@ class Sieve:
         new = set(shapes) - self._seen
         if not new:
             return
-        for remembered in (self._seen, self._skeletons):
+        for remembered in (self._seen, self._skeletons, self._spent):
             if len(remembered) > _MAX_REMEMBERED:
                 remembered.clear()
         self._seen |= new
         first = dict(zip(reversed(shapes), range(len(shapes) - 1, -1, -1), strict=True))
         places = sorted(map(first.__getitem__, new))
         skeletons = _flagged(b"\n".join(map(raws.__getitem__, places))).translate(None, _LETTERS).split(b"\n")
-        for at, skeleton in zip(places, skeletons, strict=True):
-            key, failure = hash(skeleton), _FLAG in skeleton
-            earlier = 0 if len(places) <= _FEW_NEW_SHAPES else self._skeletons[key]
-            if reach := _reach(failure, earlier, self._room / _MIDDLE_BYTES):
+        keyed = zip(places, skeletons, strict=True)
+        # Where little is new, the words of a line can be trusted to tell it apart.
+        sparse = len(places) <= _FEW_NEW_SHAPES
+        for at, skeleton in [pair for pair in keyed if sparse or hash(pair[1]) not in self._spent]:
+            key = hash(skeleton)
+            if reach := _reach(_FLAG in skeleton, 0 if sparse else self._skeletons[key], self._room / _MIDDLE_BYTES):
                 added = set(range(max(at - reach[0], -len(self._previous)), at + reach[1] + 1)) - wanted
                 sizes = (len(raws[near]) if 0 <= near < len(raws) else 0 for near in added)
                 self._room -= sum(min(max(size, _MIN_LINE_COST), MAX_LINE_BYTES) for size in sizes)
                 self._skeletons[key] += 1
                 wanted |= added
-            if failure and at in wanted:
-                self._failures.setdefault(shapes[at], self._number + at + 1)
-            elif failure:
-                self._unexamined += 1
+            else:
+                self._spent.add(key)
+        failures = {at for at, skeleton in zip(places, skeletons, strict=True) if _FLAG[0] in skeleton}
+        self._failures.update({shapes[at]: self._number + at + 1 for at in failures & wanted})
+        self._unexamined += len(failures - wanted)
 
 
 def _reach(failure: bool, earlier: int, room: float) -> tuple[int, int] | None:
@@ -164,8 +168,10 @@ def _reach(failure: bool, earlier: int, room: float) -> tuple[int, int] | None:
 def _flagged(data: bytes) -> bytes:
     """In lower case, with a flag in place of each word for failure."""
     data = data.lower().replace(_FLAG, b"")
-    for stem in STEMS if data.isascii() else STEMS + FOREIGN_STEMS:
-        data = data.replace(stem, _FLAG)
+    for stem in STEMS + FOREIGN_STEMS:
+        # One byte is found, or found missing, many times faster than a word.
+        if all(byte in data for byte in stem):
+            data = data.replace(stem, _FLAG)
     return data
 
 
@@ -188,7 +194,7 @@ class _LongLine:
             return
         lower, unkept = data.lower(), max(0, self._kept_until - offset)
         # What lies at the very end is looked at with the next block, or stays as the line's end.
-        if hits := [at for stem in STEMS if (at := lower.find(stem, unkept, -_LONG_LINE_END_BYTES // 2)) >= 0]:
+        if hits := [at for stem in STEMS if (at := lower.find(stem, 0, -_LONG_LINE_END_BYTES // 2)) >= 0]:
             start = max(unkept, min(hits) - _LONG_LINE_END_BYTES // 2)
             self._keep(data[start : min(hits) + _LONG_LINE_END_BYTES], offset + start)
             self._found = True

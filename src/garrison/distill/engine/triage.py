@@ -36,7 +36,9 @@ def triage(output: Output, failures: Sequence[Failure], *, failed: bool) -> Tria
     located = {fault.certainty for fault in faults if fault.shown.sites}
     tests_failed = any(fault.shown.failure.titled and fault.shown.sites for fault in faults)
     found = Triage([], [], [], [], [], *_roll_call(output, filter(_is_bare, portraits), faults))
-    for fault in sorted(faults, key=lambda fault: (fault.rank, -fault.certainty, fault.family_size)):
+    for fault in sorted(
+        faults, key=lambda fault: (fault.rank, -fault.certainty, fault.family_size, fault.shown.failure.head)
+    ):
         if fault.certainty is Certainty.CERTAIN:
             logged = not fault.shown.failure.titled and (tests_failed or not failed)
             crowded = logged and fault.family_size > _MAX_LOGGED_FAMILY
