@@ -1,5 +1,6 @@
 """The cost of `exec`, and the speed and memory of `distill` on large logs of several kinds."""
 
+import json
 import os
 import random
 import statistics
@@ -39,6 +40,10 @@ def diagnostic(chance, words):
     return f"src/{file}.c:{chance.randrange(900)}:5: error: ‘struct {chance.choice(words)}’ has no member ‘{member}’\n"  # noqa: RUF001
 
 
+def record(chance, words):
+    return json.dumps({key: " ".join(chance.choices(words, k=4)) for key in words[:30]}) + "\n"
+
+
 def unbroken(chance, words):
     return f'{{"{chance.choice(words)}":[{chance.random()},"{chance.choice(words)}"]}},'
 
@@ -47,6 +52,7 @@ KINDS = {
     "a server's log": request,
     "tests, all different": coloured_test,
     "errors, all different": diagnostic,
+    "long JSON lines": record,
     "one line": unbroken,
 }
 

@@ -55,6 +55,15 @@ def test_lines_are_verbatim_and_in_order_and_gaps_add_up(lines, max_bytes, exit_
     assert_accounts_for(distilled(lines, exit_code, max_bytes=max_bytes), lines)
 
 
+@pytest.mark.parametrize(
+    "unit", ["1 ", "(1s) ", "[1%] ", "_ ", "... ", "[a] ", " ", "a:", "a/", "| ", "12:00:00 ", "'"]
+)
+def test_no_pattern_backtracks_without_end(unit):
+    """One that did would hang this test."""
+    lines = [f"{start}{unit * 300}!" for start in ("", "FAIL a ", "a PASSED ", "error: a ")] * 3
+    assert "[garrison]" in distilled(lines)
+
+
 @settings(max_examples=40)
 @given(outputs, st.integers(1, 5_000))
 def test_the_saved_log_equals_the_input(data, piece):

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from garrison.distill.engine import vocabulary as words
+from garrison.distill.engine.lines import clip
 from garrison.distill.engine.profiles import PROFILES
 from garrison.distill.engine.vocabulary import whole
 
@@ -42,6 +43,8 @@ def _pattern(field: str, *general: str) -> re.Pattern[str]:
 
 
 _MIN_RULE_LENGTH = 20
+# The patterns are slow on a long line, and its ends and its first word for failure say as much.
+_JUDGED_BYTES = 400
 _GUTTER = re.compile(
     r"(?:[\w.-]+[-_]\d+ +\| |#\d+ \d+\.\d+ |==\d+== ?|@?[\w/-]+:(?:test|build|lint)\w*: "
     r"|\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]? )*"
@@ -135,7 +138,8 @@ def read(text: str) -> Reading:
     line = _MARGIN.sub(r"\1 ", text[gutter.end() if gutter else 0 :]).rstrip()
     body = line.lstrip()
     location = _location(body)
-    role = _role(line, body, location)
+    judged = clip(line, _JUDGED_BYTES)
+    role = _role(judged, judged.lstrip(), location)
     if role in (Role.SOURCE, Role.PASS):
         location = None
     foreign = bool((location or role is Role.FRAME or body.startswith("/")) and _FOREIGN.search(body[:300]))

@@ -16,9 +16,10 @@ _BLOCK_BYTES = 1 << 17
 # What passes whole at each end, and what may pass between them. A short line is charged as an ordinary one.
 _END_BYTES = 1 << 20
 _MIDDLE_BYTES = 1 << 20
-_MIN_LINE_COST = 80
+_MIN_LINE_COST = 100
 _END_LINES = _END_BYTES // _MIN_LINE_COST
-# Of a line that outgrows a block, this much stays of each end.
+# Of a line that outgrows a block, or is long and lies in the middle, only so much stays of each end.
+_LONG_LINE_BYTES = 4_000
 _LONG_LINE_END_BYTES = 300
 _MAX_REMEMBERED = 100_000
 
@@ -115,6 +116,8 @@ class Sieve:
         kept = [at for at in sorted(wanted) if at < len(raws) and self._number + at + 1 > last_kept]
         for at in kept:
             raw = raws[at] if at >= 0 else self._previous[at]
+            if len(raw) > _LONG_LINE_BYTES and not (0 <= at < whole_until or at >= whole_from):
+                raw = _LongLine(raw).close(raw)
             self._lines.append(Line(self._number + at + 1, clip(visible(raw), MAX_LINE_BYTES)))
         if repeated := self._failures.keys() & shapes:
             counts = Counter(shapes)
