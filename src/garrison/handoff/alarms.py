@@ -152,6 +152,7 @@ def _turn(assignment: Assignment, submission: Submission, wave: Sequence[Assignm
         scope=brief.paths,
         touched=tuple(path for path in submission.changed_elsewhere if not overlaps(path, others)),
         cited=report.cited,
+        quotes=tuple(finding.location.quote for finding in report.findings),
         superseded=assignment.dropped_decisions,
         decisions=brief.decisions,
     )
