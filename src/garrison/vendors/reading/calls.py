@@ -20,6 +20,9 @@ _WRITES_HANDOFF = re.compile(rf"(?:>|\btee(?: -a)?|(?:Add|Update) File:) ?\S{{0,
 _READS_HANDOFF = re.compile(
     _START + rf"""(?:cat|head|tail|sed|nl|less|bat) (?:[^;&|>\n]{{0,200}}? )?["']?([^\s;&|>"']{{0,300}}{_HANDOFF})"""
 )
+_RELAYS = re.compile(
+    _START + r"(?:uvx |uv run |python3? -m )?(?:\S{1,200}/)?garrison +handoff +(write|resume)\b(?! +--?h)"
+)
 
 
 class Call(NamedTuple):
@@ -42,6 +45,9 @@ def patch_call(patch: str) -> Call:
 
 
 def _shell_call(command: str) -> Call:
+    if "handoff" in command and (relay := _RELAYS.search(command)):
+        writes = relay[1] == "write"
+        return Call(ToolKind.EDIT if writes else ToolKind.READ, HANDOFF_FILE, closes_out=writes)
     if ("commit" in command and _COMMIT.search(command)) or _writes_handoff(command):
         return Call(ToolKind.SHELL, closes_out=True)
     if HANDOFF_FILE in command and (read := _READS_HANDOFF.search(command)):
