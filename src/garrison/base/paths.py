@@ -1,28 +1,16 @@
 """Where Garrison keeps its own files."""
 
-import os
 from pathlib import Path
 
-
-def _garrison_home() -> Path | None:
-    home = os.environ.get("GARRISON_HOME")
-    return Path(home).expanduser().absolute() if home else None
+from garrison.base.folders import config_folder, state_folder
 
 
 def state_dir() -> Path:
-    if home := _garrison_home():
-        return home
-    import platformdirs
-
-    return platformdirs.user_state_path("garrison")
+    return Path(state_folder())
 
 
 def config_file() -> Path:
-    if home := _garrison_home():
-        return home / "config.toml"
-    import platformdirs
-
-    return platformdirs.user_config_path("garrison") / "config.toml"
+    return Path(config_folder(), "config.toml")
 
 
 def private_file(path: Path) -> Path:

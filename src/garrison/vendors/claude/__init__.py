@@ -1,5 +1,5 @@
 """Claude Code."""
 
-from garrison.vendors.contract import Vendor, from_variable
+from garrison.base.lazy import lazily
 
-VENDOR = Vendor("claude", lambda home, environ: [from_variable(environ, "CLAUDE_CONFIG_DIR", home / ".claude")])
+__getattr__ = lazily(__name__, VENDOR="homes")

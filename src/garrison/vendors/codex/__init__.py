@@ -1,5 +1,5 @@
 """OpenAI's Codex CLI."""
 
-from garrison.vendors.contract import Vendor, from_variable
+from garrison.base.lazy import lazily
 
-VENDOR = Vendor("codex", lambda home, environ: [from_variable(environ, "CODEX_HOME", home / ".codex")])
+__getattr__ = lazily(__name__, VENDOR="homes")

@@ -1,5 +1,5 @@
 """DeepSeek Harness (`dsh`)."""
 
-from garrison.vendors.contract import Vendor, from_variable
+from garrison.base.lazy import lazily
 
-VENDOR = Vendor("deepseek", lambda home, environ: [from_variable(environ, "DSH_HOME", home / ".dsh")])
+__getattr__ = lazily(__name__, VENDOR="homes")

@@ -1,20 +1,5 @@
 """Google's Gemini CLI."""
 
-from collections.abc import Mapping
-from pathlib import Path
+from garrison.base.lazy import lazily
 
-from garrison.vendors.contract import Vendor, from_variable
-
-
-def _homes(home: Path, environ: Mapping[str, str]) -> list[Path]:
-    # The variable replaces the user's home, not the .gemini folder in it.
-    home = from_variable(environ, "GEMINI_CLI_HOME", home)
-    under_macos_sandbox = home / ".cache" / ".gemini"
-    return [home / ".gemini", *([under_macos_sandbox] if under_macos_sandbox.is_dir() else [])]
-
-
-def _extra_homes(folder: Path) -> list[Path]:
-    return [folder / ".gemini" if (folder / ".gemini").is_dir() else folder]
-
-
-VENDOR = Vendor("gemini", _homes, _extra_homes)
+__getattr__ = lazily(__name__, VENDOR="homes")

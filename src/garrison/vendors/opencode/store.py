@@ -6,9 +6,9 @@ from datetime import datetime
 from weakref import WeakValueDictionary
 
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
-from garrison.vendors.opencode import data_folder
 from garrison.vendors.opencode.connectors import ToolNames
 from garrison.vendors.opencode.database import Database
+from garrison.vendors.opencode.homes import data_folder
 from garrison.vendors.opencode.owners import SessionRow, sessions_by_process
 from garrison.vendors.opencode.runs import RunLog
 from garrison.vendors.opencode.transcript import OpenCodeTranscript

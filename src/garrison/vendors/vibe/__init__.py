@@ -1,5 +1,5 @@
 """Mistral Vibe."""
 
-from garrison.vendors.contract import Vendor, from_variable
+from garrison.base.lazy import lazily
 
-VENDOR = Vendor("vibe", lambda home, environ: [from_variable(environ, "VIBE_HOME", home / ".vibe")])
+__getattr__ = lazily(__name__, VENDOR="homes")
