@@ -1,4 +1,4 @@
-"""Starts `exec` and `distill` without click, whose import would cost each wrapped command more than Python's start.
+"""Starts `hook`, `exec` and `distill` without click, whose import would cost each call more than Python's start.
 
 Only a plain, correct command line is taken here. Help and mistakes go on to click, which runs the same functions.
 """
@@ -10,6 +10,12 @@ _NUMBERS = {"--max-bytes": range(1, 1 << 62), "--exit-code": range(256)}
 
 def run_quickly(arguments: list[str]) -> int | None:
     """The exit code, or None if this is a job for click."""
+    if arguments[:1] == ["hook"] and arguments[1:] not in (["-h"], ["--help"]):
+        from garrison.guard.hook import run
+
+        run(arguments[1:])
+        # Skipping the interpreter's shutdown saves time, and a stdout that is closed cannot change the exit code.
+        os._exit(0)
     if arguments[:1] not in (["exec"], ["distill"]):
         return None
     from garrison.distill import running
