@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     class Dialect(Protocol):
         """A vendor's `hooks` module."""
 
+        # The vendor's names of the events to subscribe to. A plugin subscribes by itself.
+        EVENTS: "Sequence[str]"
+        # The guards that this vendor makes impossible, and why.
+        LIMITS: "Mapping[str, str]"
         # The moments at which a reply can carry a note for the agent, and one for the person.
         TELLS_AGENT: "Collection[Moment]"
         TELLS_PERSON: "Collection[Moment]"
@@ -45,6 +49,9 @@ class Event:
 
     # The subagent that acts, by the id that its transcript gives it.
     agent: str | None = None
+    # The kind of subagent that it is.
+    role: str | None = None
+    # Where the agent is now. For a command, where it runs.
     cwd: str | None = None
     # The root session's, and the subagent's own.
     transcript: str | None = None
@@ -53,11 +60,14 @@ class Event:
     turn: str | None = None
     # Of a session's start: `startup`, `resume`, `clear`, `fork` or `compact`.
     source: str | None = None
+    model: str | None = None
+    # Of the subagent, if one acts.
     context_tokens: int | None = None
     context_window: int | None = None
     # The agent's own process, where the payload or the hook's environment names it.
     pid: int | None = None
 
+    # Every command is SHELL, tests too. An approval that is really a question has ASK.
     tool: "ToolKind | None" = None
     # An MCP tool's name is given without its server's.
     tool_name: str | None = None
@@ -65,10 +75,15 @@ class Event:
     # The absolute paths that an edit writes, moves or deletes.
     edits: "Sequence[str]" = ()
     command: str | None = None
-    # After a tool: what it returned, and whether it failed, where the vendor says.
+    # After a tool: what it returned, and whether it failed, where the vendor says. A turn can fail too.
     output: str | None = None
     failed: bool | None = None
     exit_code: int | None = None
+    duration_ms: int | None = None
+    # After a delegation: the subagent that it started.
+    child: str | None = None
+    # After a tool: what it started is still running.
+    in_background: bool = False
 
     # A prompt, the task given to a subagent, or a last message.
     text: str | None = None

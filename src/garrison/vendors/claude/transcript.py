@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from garrison.base.files import stamp
+from garrison.vendors.claude.tools import kind_of
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.contacts import server_of
 from garrison.vendors.reading.decoding import (
@@ -28,15 +29,6 @@ from garrison.vendors.reading.tail import CHUNK_BYTES
 from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
 SUBAGENT_PREFIX = "agent-"
-_TOOLS = {
-    **dict.fromkeys(("Edit", "MultiEdit", "Write", "NotebookEdit"), ToolKind.EDIT),
-    **dict.fromkeys(("Read", "Grep", "Glob", "LSP", "ToolSearch", "Skill"), ToolKind.READ),
-    **dict.fromkeys(("Bash", "PowerShell", "Monitor"), ToolKind.SHELL),
-    **dict.fromkeys(("WebFetch", "WebSearch"), ToolKind.WEB),
-    **dict.fromkeys(("Agent", "Task", "SendMessage"), ToolKind.DELEGATE),
-    **dict.fromkeys(("TodoWrite", "TaskCreate", "TaskUpdate", "EnterPlanMode", "ExitPlanMode"), ToolKind.PLAN),
-    "AskUserQuestion": ToolKind.ASK,
-}
 _LAST_REPLY = ("end_turn", "stop_sequence", "refusal")
 # User rows that the CLI writes for its own commands, and that start no turn.
 _LOCAL = ("<command-name>", "<local-command-", "<bash-input>", "<bash-stdout>")
@@ -269,9 +261,8 @@ def _launch_folder(transcript: Path) -> str | None:
 
 
 def _call(block: _Block, cwd: str | None) -> Call:
-    kind = ToolKind.CONNECTOR if block.name.startswith("mcp__") else _TOOLS.get(block.name, ToolKind.OTHER)
     given = decode_if(block.input, _Input) or _Input()
-    call = tool_call(kind, path=given.file_path or given.notebook_path, command=given.command)
+    call = tool_call(kind_of(block.name), path=given.file_path or given.notebook_path, command=given.command)
     call = call._replace(server=server_of(block.name))
     # A row's folder follows `cd`; the session's does not.
     return call._replace(path=os.path.join(cwd or "", call.path)) if call.path else call

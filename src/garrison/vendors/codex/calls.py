@@ -5,18 +5,11 @@ import re
 
 from msgspec import Raw, Struct
 
+from garrison.vendors.codex.tools import kind_of
 from garrison.vendors.reading.calls import Call, patch_call, tool_call
 from garrison.vendors.reading.decoding import Name, decode_if
-from garrison.world.terms import Contact, ToolKind
+from garrison.world.terms import Contact
 
-_TOOLS = {
-    **dict.fromkeys(("exec_command", "shell", "shell_command", "write_stdin"), ToolKind.SHELL),
-    **dict.fromkeys(("read_file", "list_dir", "grep_files", "view_image"), ToolKind.READ),
-    **dict.fromkeys(("spawn_agent", "wait_agent", "send_input", "send_message"), ToolKind.DELEGATE),
-    "update_plan": ToolKind.PLAN,
-    "web__run": ToolKind.WEB,
-    "request_user_input": ToolKind.ASK,
-}
 _PATCH = "*** Begin Patch"
 _SCRIPTED_TOOL = re.compile(r"\btools\.(\w+)")
 _LEADING_CD = re.compile(r"""\s*cd\s+["']?([^&"'\n]{1,1000}?)["']?\s*&&""")
@@ -62,8 +55,7 @@ def describe(name: str, text: str) -> Call:
         name = match[1] if (match := _SCRIPTED_TOOL.search(text)) else name
     elif arguments := decode_if(text, _Arguments):
         text = arguments.script()
-    kind = ToolKind.CONNECTOR if name.startswith("mcp__") else _TOOLS.get(name, ToolKind.OTHER)
-    return tool_call(kind, command=text)
+    return tool_call(kind_of(name), command=text)
 
 
 def patch_folder(text: str) -> str:

@@ -6,24 +6,16 @@ from pathlib import Path
 from msgspec import Raw, Struct
 
 from garrison.vendors.contract import UnknownFormatError
+from garrison.vendors.deepseek.tools import kind_of
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.contacts import server_of
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import Need, Outcome
 
 FORMAT_VERSION = 4
-_TOOLS = {
-    **dict.fromkeys(("edit", "write"), ToolKind.EDIT),
-    **dict.fromkeys(("read", "grep", "glob", "skill"), ToolKind.READ),
-    **dict.fromkeys(("web_search", "web_fetch"), ToolKind.WEB),
-    **dict.fromkeys(("todo_write", "create_goal"), ToolKind.PLAN),
-    "bash": ToolKind.SHELL,
-    **dict.fromkeys(("subagent", "subagent_fork"), ToolKind.DELEGATE),
-    "ask_user_question": ToolKind.ASK,
-}
 _EVENTS = (
     *("turn/start", "turn/end", "request/context", "assistant/message", "tool/call", "tool/result"),
     *("approval/asked", "approval/decided", "compaction/summary", "working-directory/change"),
@@ -155,9 +147,10 @@ class DeepSeekReader(LineReader):
 
 
 def _call(data: _Data) -> Call:
-    kind = ToolKind.CONNECTOR if data.name.startswith("mcp__") else _TOOLS.get(data.name, ToolKind.OTHER)
     given = decode_if(data.arguments, _Paths) or _Paths()
-    return tool_call(kind, path=given.file_path, command=given.command)._replace(server=server_of(data.name))
+    return tool_call(kind_of(data.name), path=given.file_path, command=given.command)._replace(
+        server=server_of(data.name)
+    )
 
 
 def _outcome(reason: Raw) -> Outcome:

@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec import Raw, Struct, field
 
 from garrison.vendors.gemini import contacts
+from garrison.vendors.gemini.tools import kind_of
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
     NULL,
@@ -27,15 +28,6 @@ from garrison.vendors.reading.log import LineReader
 from garrison.vendors.reading.observer import Observer, Recent
 from garrison.world.terms import Outcome, ToolKind
 
-_TOOLS = {
-    **dict.fromkeys(("replace", "write_file"), ToolKind.EDIT),
-    **dict.fromkeys(("read_file", "read_many_files", "glob", "grep_search", "list_directory"), ToolKind.READ),
-    **dict.fromkeys(("web_fetch", "google_web_search"), ToolKind.WEB),
-    **dict.fromkeys(("write_todos", "enter_plan_mode", "exit_plan_mode"), ToolKind.PLAN),
-    "run_shell_command": ToolKind.SHELL,
-    "invoke_agent": ToolKind.DELEGATE,
-    "ask_user": ToolKind.ASK,
-}
 _FINAL = ("success", "error", "cancelled")
 # User messages that the CLI writes itself, and that start no turn.
 _NOT_PROMPTS = ("<session_context>", "I ran the following shell command:")
@@ -228,6 +220,5 @@ class GeminiReader(LineReader):
 
 
 def _describe(call: _Call) -> Call:
-    kind = ToolKind.CONNECTOR if call.name.startswith("mcp_") else _TOOLS.get(call.name, ToolKind.OTHER)
     given = decode_if(call.args, _Arguments) or _Arguments()
-    return tool_call(kind, path=given.file_path, command=given.command)
+    return tool_call(kind_of(call.name), path=given.file_path, command=given.command)

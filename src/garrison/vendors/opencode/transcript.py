@@ -10,6 +10,7 @@ from functools import partial
 
 from garrison.vendors.opencode.database import Database
 from garrison.vendors.opencode.rows import Input, Message, Metadata, Part, ToolState
+from garrison.vendors.opencode.tools import kind_of
 from garrison.vendors.reading.calls import Call, patch_call, tool_call
 from garrison.vendors.reading.contacts import from_error
 from garrison.vendors.reading.decoding import NULL, decode, decode_if, feed, from_epoch_ms
@@ -19,15 +20,6 @@ from garrison.vendors.reading.tail import MAX_LINE_BYTES
 from garrison.world.observations import Record
 from garrison.world.terms import Contact, Need, Outcome, ToolKind
 
-_TOOLS = {
-    **dict.fromkeys(("edit", "write", "multiedit"), ToolKind.EDIT),
-    **dict.fromkeys(("read", "grep", "glob", "list", "skill", "lsp"), ToolKind.READ),
-    **dict.fromkeys(("webfetch", "websearch"), ToolKind.WEB),
-    **dict.fromkeys(("todowrite", "plan_enter", "plan_exit"), ToolKind.PLAN),
-    "bash": ToolKind.SHELL,
-    "task": ToolKind.DELEGATE,
-    "question": ToolKind.ASK,
-}
 _MORE_STEPS = ("tool-calls", "unknown")
 _REFUSALS = ("The user rejected permission", "The user dismissed")
 _TYPICAL_MESSAGE_BYTES = 8000
@@ -202,6 +194,4 @@ def _call(tool: str, state: ToolState) -> Call:
     given = decode_if(state.input, Input) or Input()
     if tool == "apply_patch":
         return patch_call(given.patch_text)
-    # Tools from an MCP server are named server_tool.
-    kind = _TOOLS.get(tool, ToolKind.CONNECTOR if "_" in tool else ToolKind.OTHER)
-    return tool_call(kind, path=given.file_path, command=given.command)
+    return tool_call(kind_of(tool), path=given.file_path, command=given.command)

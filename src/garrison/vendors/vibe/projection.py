@@ -11,15 +11,9 @@ from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, from_epoch_ms
 from garrison.vendors.reading.failures import failure
 from garrison.vendors.reading.observer import Observer, Recent
-from garrison.world.terms import Contact, Need, Outcome, ToolKind
+from garrison.vendors.vibe.tools import kind_of
+from garrison.world.terms import Contact, Need, Outcome
 
-_TOOLS = {
-    **dict.fromkeys(("file_system.search_replace", "file_system.write_file"), ToolKind.EDIT),
-    **dict.fromkeys(("file_system.read_file", "skill.read"), ToolKind.READ),
-    **dict.fromkeys(("file_system.bash", "process.start", "process.output"), ToolKind.SHELL),
-    **dict.fromkeys(("agents.spawn", "self.wait"), ToolKind.DELEGATE),
-}
-_TOOL_WORDS = {"ask_user": ToolKind.ASK, "web_": ToolKind.WEB, "todo": ToolKind.PLAN, "mcp": ToolKind.CONNECTOR}
 _NEEDS = {"approval": Need.APPROVAL, "user_input": Need.QUESTION}
 _CONTACTS = {"mcp_tool_error": Contact.ERRED, "mcp_transport_failed": Contact.UNREACHABLE}
 _OPEN = ("pending", "running", "blocked")
@@ -224,13 +218,11 @@ class Projection:
 
 def _call(entry: _Entry) -> Call:
     detail = decode_if(entry.detail, _Detail) or _Detail()
-    by_word = (kind for word, kind in _TOOL_WORDS.items() if word in detail.tool_name)
     given = decode_if(detail.input, _Paths) or _Paths()
-    kind = _TOOLS.get(detail.tool_name) or next(by_word, ToolKind.OTHER)
     # An MCP server's tools are named `mcp_server.tool`.
     group = detail.tool_name.partition(".")[0]
     server = group.removeprefix("mcp_") if group.startswith("mcp_") else None
-    return tool_call(kind, path=given.named(), command=given.command)._replace(server=server)
+    return tool_call(kind_of(detail.tool_name), path=given.named(), command=given.command)._replace(server=server)
 
 
 def _contact(state: _EntryState) -> Contact | None:
