@@ -1,0 +1,24 @@
+"""The text of a vendor's shim, for `garrison install` to write beside the launcher."""
+
+import shlex
+import textwrap
+from importlib.resources import files
+
+from garrison.guard.distilling.catalogue import telltales
+from garrison.vendors.shelling import shell_of
+
+# A longer script carries a file's content, and looking through it would delay it.
+_MAX_SCRIPT_CHARACTERS = 6_000
+
+
+def shim_text(vendor: str, previous: str | None = None) -> str:
+    """`previous` is what the user's own value of `Shim.setting` was. The shim goes on using it."""
+    shim = shell_of(vendor).shim
+    if shim is None:
+        raise ValueError(f"{vendor} has no shim")
+    words = textwrap.wrap("| ".join(telltales()), 110, break_on_hyphens=False)
+    sift = files(__package__).joinpath("sift.sh").read_text(encoding="utf-8").rstrip()
+    sift = sift.replace("@TELLTALES@", "\\\n            ".join(line.replace(" ", "") for line in words))
+    sift = sift.replace("@MAX_SCRIPT@", str(_MAX_SCRIPT_CHARACTERS))
+    template = files(f"garrison.vendors.{vendor}").joinpath(shim.template).read_text(encoding="utf-8")
+    return template.replace("@SIFT@", sift).replace("@PREVIOUS@", shlex.quote(previous or ""))

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# Codex's BASH_ENV. `garrison install` wrote this file, and `garrison uninstall` stops its use.
+garrison_previous=@PREVIOUS@
+
+@SIFT@
+
+case ${BASH_EXECUTION_STRING-} in
+# Codex's outer shell, which starts the one that runs the command.
+"exec '"*"' -"*c" "* | *$'\n'"exec '"*"' -"*c" "*) ;;
+*)
+    if [ -n "$garrison_previous" ]; then BASH_ENV=$garrison_previous; else unset BASH_ENV; fi
+    if garrison_wants "${BASH_SOURCE[0]%/*}/run" codex "${BASH_EXECUTION_STRING-}" ""; then
+        garrison_flags=-c
+        if shopt -q login_shell; then garrison_flags=-lc; fi
+        exec "${BASH_SOURCE[0]%/*}/run" shim run codex "$BASH_EXECUTION_STRING" \
+            "$BASH" "$garrison_flags" "$BASH_EXECUTION_STRING" "$0" "$@"
+    fi
+    ;;
+esac
+
+unset -f garrison_wants
+# Bash expands the variables in a BASH_ENV as it reads it.
+case $garrison_previous in
+*\$*) eval "garrison_previous=\"$garrison_previous\"" ;;
+"~/"*) garrison_previous=$HOME${garrison_previous#?} ;;
+esac
+# shellcheck disable=SC1090
+if [ -r "$garrison_previous" ]; then . "$garrison_previous"; fi
+unset garrison_previous

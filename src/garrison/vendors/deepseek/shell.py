@@ -1,0 +1,5 @@
+"""Distilling in DeepSeek."""
+
+from garrison.vendors.shelling import Shell
+
+SHELL = Shell()

@@ -1,0 +1,5 @@
+"""Distilling in OpenCode."""
+
+from garrison.vendors.shelling import Shell
+
+SHELL = Shell()

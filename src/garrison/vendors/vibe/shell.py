@@ -1,0 +1,5 @@
+"""Distilling in Vibe."""
+
+from garrison.vendors.shelling import Shell
+
+SHELL = Shell()
