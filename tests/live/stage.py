@@ -8,7 +8,8 @@ from itertools import count
 
 from garrison.rehearsal.home import prepare_home
 from garrison.rehearsal.model import dialect
-from tests.support.running import TOOLS, eventually, require
+from garrison.vendors.script import Delegate, Tool
+from tests.support.running import TOOLS, eventually, garrison, require
 
 PROGRAMS = {
     "claude": TOOLS / "agents/node_modules/.bin/claude",
@@ -17,6 +18,14 @@ PROGRAMS = {
     "opencode": TOOLS / "agents/node_modules/.bin/opencode",
     "vibe": TOOLS / "vibe/bin/vibe",
     "deepseek": TOOLS / "deepseek/bin/dsh",
+}
+COMMANDS_ALLOWED = {
+    "claude": ("--allowedTools", "Bash"),
+    "codex": (),
+    "gemini": ("--allowed-tools", "run_shell_command"),
+    "opencode": ("--auto",),
+    "vibe": ("--auto-approve",),
+    "deepseek": (),
 }
 TMUX = TOOLS / "conda/bin/tmux"
 PATH = os.pathsep.join([str(TOOLS / "conda/bin"), "/usr/bin", "/bin"])
@@ -39,6 +48,53 @@ class Stage:
 
     def prompt(self, *steps, **options):
         return f"{PRIVATE} {self.model.script(*steps, **options)}"
+
+    def delegate(self, vendor, prompt):
+        """The steps that start a subagent, and wait for it where the CLI would not."""
+        wait = {"codex": "wait_agent", "vibe": "wait"}.get(vendor)
+        return [Delegate(prompt), *([Tool(wait, {"timeout_ms": 60_000})] if wait else [])]
+
+    def heard(self, prompt):
+        """All the text of the latest request that the model got in the conversation which this prompt began."""
+        return self.model.heard(prompt)
+
+    def await_heard(self, prompt, text):
+        eventually(lambda: text in self.heard(prompt), PATIENCE_S, self._explain)
+
+    def await_steps(self, prompt, left=0):
+        """Until the agent has taken all but `left` steps of its script. It has taken a Hold once it waits there."""
+        eventually(lambda: self.model.steps_left(prompt) <= left, PATIENCE_S, self._explain)
+
+    def install(self, *vendors, flags=()):
+        """The real `garrison install`, and then what it leaves to the user. Change the CLIs' settings before this."""
+        environment = {name: value for vendor in vendors for name, value in self.environment(vendor).items()}
+        chosen = [word for vendor in vendors for word in ("--vendor", vendor)]
+        done = garrison("install", *chosen, "--yes", *flags, env=environment, cwd=self.project)
+        assert done.returncode == 0, done.stdout + done.stderr
+        if "codex" in vendors:
+            self.trust_codex_hooks()
+        return done.stdout
+
+    def trust_codex_hooks(self):
+        """As its "Trust all" button does: Codex computes the hashes, and they are kept in config.toml."""
+        requests = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "stage", "version": "0"}}},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(self.project)]}},
+        ]
+        options = {"env": self.environment("codex"), "stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([require(PROGRAMS["codex"]), "app-server"], **options) as server:
+            print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+            (listed,) = next(line for line in map(json.loads, server.stdout) if line.get("id") == 2)["result"]["data"]
+        with (self.home / ".codex/config.toml").open("a") as config:
+            for hook in (hook for hook in listed["hooks"] if hook["trustStatus"] == "untrusted"):
+                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
+
+    def run(self, vendor, *steps, flags=(), **options):
+        """Play these steps headless, with every command allowed, to the end. Returns all that the model heard."""
+        prompt = self.prompt(*steps, **options)
+        agent = self.headless(vendor, prompt, *(flags or COMMANDS_ALLOWED[vendor]))
+        assert agent.wait(PATIENCE_S) == 0, self._explain()
+        return self.heard(prompt)
 
     def headless(self, vendor, prompt, *flags):
         command = [require(PROGRAMS[vendor]), *dialect(vendor).headless(prompt), *flags]
@@ -112,7 +168,7 @@ class Stage:
         if vendor not in self._environments:
             self._environments[vendor] = prepare_home(
                 vendor, self.model, home=self.home, project=self.project, path=PATH
-            )
+            ) | {"GARRISON_HOME": os.environ["GARRISON_HOME"]}
         return self._environments[vendor]
 
     def _tmux(self, *arguments):

@@ -55,7 +55,7 @@ _TOOLS = {
     "claude": ("Bash", "Write", "file_path", "Agent", "mcp__{}__{}"),
     "codex": ("Bash", "apply_patch", None, "collaborationspawn_agent", "mcp__{}__{}"),
     "gemini": ("run_shell_command", "write_file", "file_path", "invoke_agent", "mcp_{}_{}"),
-    "vibe": ("file_system.bash", "file_system.write_file", "path", "agents.spawn", "mcp_{}.{}"),
+    "vibe": ("file_system.bash", "file_system.write_file", "file_path", "agents.spawn", "mcp_{}.{}"),
     "deepseek": ("bash", "write", "file_path", "subagent", "mcp__{}__{}"),
     "opencode": ("bash", "write", "filePath", "task", "{}_{}"),
 }
@@ -90,7 +90,7 @@ def run_hook(vendor, payload, **options):
 class Hooks:
     """The payloads of one session, or of its subagent `agent`. More keywords are added to a payload as they are.
 
-    An event that the vendor does not have is a KeyError.
+    An event that the vendor does not have is a KeyError. The id of a subagent of Vibe's starts with `child-`.
     """
 
     def __init__(self, vendor, cwd, session="session-1", *, transcript=None, agent=None, turn="turn-1"):
@@ -158,7 +158,8 @@ class Hooks:
             wrapped = f"<untrusted_context>\nOutput: {output}\n{code}Process Group PGID: 7\n</untrusted_context>"
             result = {"tool_response": {"llmContent": wrapped if is_shell else output, "returnDisplay": output}}
         elif self.vendor == "vibe":
-            result = {"tool_status": "failure" if exit_code else "success", "tool_output_text": output}
+            ran = {"stdout": output, "stderr": "", "returncode": exit_code} if is_shell else None
+            result = {"tool_status": "success", "tool_output": ran, "tool_output_text": output}
         elif self.vendor in ("deepseek", "opencode") and is_shell:
             result["exit_code"] = exit_code
         return {**before, "hook_event_name": _EVENTS[self.vendor]["after"], **result}

@@ -8,7 +8,7 @@ import json
 import re
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib import import_module
@@ -50,6 +50,7 @@ class ScriptedModel:
     def __init__(self) -> None:
         self._scripts: dict[str, _Script] = {}
         self._holds: list[Hold] = []
+        self._latest: dict[str, Request] = {}
         self._numbers = count(1)
         self._server = _Server(self)
 
@@ -73,10 +74,21 @@ class ScriptedModel:
         self._holds += [step for step in steps if isinstance(step, Hold)]
         return cue
 
+    def heard(self, prompt: str) -> str:
+        """Every text in the latest request for the script that this prompt cues: the whole conversation so far."""
+        request = self._latest.get(_CUE.findall(prompt)[-1])
+        return "\n".join(_texts(request.body)) if request else ""
+
+    def steps_left(self, prompt: str) -> int:
+        """A Hold is no longer counted once the agent waits at it."""
+        return len(self._scripts[_CUE.findall(prompt)[-1]].steps)
+
     def answer(self, request: Request) -> tuple[int, Response]:
         speaker = dialect(request.path.split("/")[1])
         cues = _CUE.findall(" ".join(speaker.prompts(request)))
         steps, prompt_tokens = self._scripts[cues[-1]] if cues else _Script(deque(), 100)
+        if cues:
+            self._latest[cues[-1]] = request
         while isinstance(step := steps.popleft() if steps else Say(), Hold):
             step.release.wait()
         if isinstance(step, Fail):
@@ -86,6 +98,14 @@ class ScriptedModel:
             return step.status, Response("application/json", json.dumps(error))
         action = step.choose(request) if isinstance(step, Then) else step
         return 200, speaker.respond(request, Reply(f"{next(self._numbers):06}", action, prompt_tokens))
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)
 
 
 class _Server(ThreadingHTTPServer):

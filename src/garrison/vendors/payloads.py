@@ -94,3 +94,13 @@ def patched_paths(patch: str) -> list[str]:
 
 def joined(notes: "Iterable[str | None]") -> str:
     return "\n".join(filter(None, notes))
+
+
+def tail(path: str, size: int) -> bytes:
+    """The end of a vendor's own log, for what a payload leaves out."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+            return file.read(size)
+    except (OSError, ValueError):
+        return b""

@@ -46,13 +46,20 @@ class Use(NamedTuple):
     tool: str
 
 
+class Tool(NamedTuple):
+    """Calls any tool, by the name and with the arguments that this CLI gives it."""
+
+    name: str
+    arguments: Json
+
+
 class Fail(NamedTuple):
     """Answers this request, and every later one, with an HTTP error."""
 
     status: int
 
 
-Action = Say | Write | Read | Run | Delegate | Ask | Use
+Action = Say | Write | Read | Run | Delegate | Ask | Use | Tool
 CHOICES = [{"label": "First", "description": "The first"}, {"label": "Second", "description": "The second"}]
 
 

@@ -54,6 +54,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "Bash", {"command": command, "description": "Run a command"}
         case s.Use(server, tool):
             return f"mcp__{server}__{tool}", action.arguments if isinstance(action, UseWith) else {}
+        case s.Tool():
+            return action
         case s.Delegate(prompt):
             return "Agent", {"description": "Do a part", "prompt": prompt, "subagent_type": "general-purpose"}
     question = {"question": action[0], "header": "Choice", "multiSelect": False, "options": s.CHOICES}

@@ -65,6 +65,10 @@ def _item(reply: s.Reply) -> s.Json:
             return script("exec_command", {"cmd": command, "yield_time_ms": 30_000, **escalation})
         case s.Use(server, tool):
             return script(f"mcp__{server}__{tool}", {})
+        case s.Tool(name, arguments) if name.endswith("_agent"):
+            return function(name, arguments, namespace="collaboration")
+        case s.Tool(name, arguments):
+            return script(name, arguments)
         case s.Delegate(prompt):
             task = {"task_name": f"part_{reply.id}", "message": prompt, "fork_turns": "all"}
             return function("spawn_agent", task, namespace="collaboration")

@@ -33,6 +33,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "bash", {"description": "Run a command", "command": command, **escalation}
         case s.Use(server, tool):
             return f"mcp__{server}__{tool}", {}
+        case s.Tool():
+            return action
         case s.Delegate(prompt):
             return "subagent", {"description": "Do a part", "prompt": prompt}
     question = {"id": "choice", "question": action[0], "header": "Choice", "options": s.CHOICES}

@@ -35,6 +35,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "run_shell_command", {"command": command}
         case s.Use(server, tool):
             return f"mcp_{server}_{tool}", {}
+        case s.Tool():
+            return action
         case s.Delegate(prompt):
             return "invoke_agent", {"agent_name": "generalist", "prompt": prompt}
         case s.Say(text):

@@ -34,6 +34,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "bash", {"command": command}
         case s.Use(server, tool):
             return f"{server}_{tool}", {}
+        case s.Tool():
+            return action
         case s.Delegate(prompt):
             return "task", {"description": "Do a part", "prompt": prompt, "subagent_type": "general"}
     return "question", {"questions": [{"question": action[0], "header": "Choice", "options": s.CHOICES}]}

@@ -40,6 +40,8 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
             return "bash", {"command": command}
         case s.Use(server, tool):
             return "run_typescript", {"code": f"async function main() {{ return tools.mcp_{server}.{tool}({{}}); }}"}
+        case s.Tool():
+            return action
         case s.Delegate(prompt):
             task = json.dumps({"name": "part", "message": prompt})
             return "run_typescript", {"code": f"async function main() {{ return tools.agents.spawn({task}); }}"}

@@ -1,0 +1,53 @@
+"""Vibe's hooks: before a tool, after it, and at the end of a turn."""
+
+import os
+
+from garrison.vendors import payloads as p
+from garrison.vendors.hooking import Event, Moment, Reply
+from garrison.vendors.vibe.tools import kind_of
+from garrison.world.terms import ToolKind
+
+_MOMENTS = {"pre_tool": Moment.BEFORE_TOOL, "post_tool": Moment.AFTER_TOOL, "post_agent": Moment.TURN_END}
+EVENTS = tuple(_MOMENTS)
+LIMITS: dict[str, str] = {}
+TELLS_AGENT = (Moment.AFTER_TOOL,)
+TELLS_PERSON = (Moment.AFTER_TOOL, Moment.TURN_END)
+
+
+def parse(payload: "p.Json") -> Event | None:
+    if (event := p.begin("vibe", _MOMENTS, payload)) is None:
+        return None
+    # A subagent cannot start another, so its parent is the root. A fork names a parent too.
+    if event.session.startswith("child-") and (root := p.text(payload, "parent_session_id")):
+        event.agent, event.session, event.agent_transcript = event.session, root, event.transcript
+        event.transcript = event.transcript and os.path.join(os.path.dirname(event.transcript), root)
+    # Its duration is always 0.
+    event.call, event.duration_ms = p.text(payload, "tool_call_id"), None
+    if event.tool_name:
+        p.describe_call(event, kind_of(event.tool_name), folder="cwd", task="message")
+        if event.tool is ToolKind.CONNECTOR:
+            event.tool_name = event.tool_name.partition(".")[2] or event.tool_name
+    if event.moment is Moment.AFTER_TOOL:
+        _result(event, payload)
+    elif event.moment is Moment.TURN_END and event.agent:
+        event.moment = Moment.SUBAGENT_END
+    return event
+
+
+def render(event: Event, reply: Reply) -> dict[str, object] | None:
+    answer: dict[str, object] = {"system_message": p.joined(reply.for_person)} if reply.for_person else {}
+    if reply.deny and event.moment in (Moment.BEFORE_TOOL, Moment.SUBAGENT_END):
+        return answer | {"decision": "deny", "reason": p.joined([reply.deny, *reply.for_agent])}
+    if reply.for_agent:
+        answer["hook_specific_output"] = {"additional_context": p.joined(reply.for_agent)}
+    return answer or None
+
+
+def _result(event: Event, payload: "p.Json") -> None:
+    result = p.table(payload, "tool_output")
+    event.output, event.failed = p.text(payload, "tool_output_text"), payload.get("tool_status") == "failure"
+    event.in_background = not event.failed and event.tool_name in ("process.start", "agents.spawn")
+    if "returncode" in result:
+        event.output = p.joined([p.text(result, "stdout"), p.text(result, "stderr")])
+        event.exit_code = p.number(result, "returncode")
+        event.failed = event.exit_code != 0
