@@ -48,3 +48,16 @@ def test_the_list_names_a_cycle_and_no_title_steers_the_terminal(repo):
 def test_bad_input_is_one_message(repo):
     assert "not a ticket number" in ticket(repo, "show", "../1", code=2)
     assert "is not a folder" in ticket(repo / "missing", "list", code=2)
+
+
+def test_a_title_may_follow_other_options_but_needs_reserve(repo):
+    assert ticket(repo, "next", "--reserve", "--json", "Fix it")["path"] == f"{repo}/issues/001-fix-it.md"
+    assert "together with --reserve" in ticket(repo, "next", "Fix it", code=2)
+    assert "in quotes" in ticket(repo, "next", "--reserve", "Fix", "it", code=2)
+    assert ticket(repo, "next") == "002\n"
+
+
+def test_the_list_keeps_its_columns_past_999(repo):
+    put(repo, "999-a.md")
+    put(repo, "1000-b.md")
+    assert [line.index("Open") for line in ticket(repo, "list").splitlines()] == [6, 6]

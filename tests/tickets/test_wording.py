@@ -105,6 +105,10 @@ def test_bytes_of_an_older_encoding_survive_an_edit(home, path):
         "> __Status__: @",
         "Status: @",
         "**Status**:@",
+        "**Status: @**",
+        "- **Priority: P1** | **Status: @** (since May)",
+        "**Status**: @ <!-- Draft, Open or Closed -->",
+        "Status: @ | Priority: P1",
         "**Status**: @\\",
         "**Priority**: P1 | **Status:** @ · **Owner**: nobody",
     ],
@@ -251,3 +255,7 @@ def test_whatever_a_file_holds_a_status_that_was_written_is_read_back(tmp_path, 
     document = Document(text.encode())
     assert document.encoded() == text.encode()
     assert parse(7, tmp_path, with_status(document, status, None)).status is status
+
+
+def test_a_template_comment_names_no_dependency(read):
+    assert read("# 007 — T\n**Depends**: <!-- such as 003 -->\n").depends == ()

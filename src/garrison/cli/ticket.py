@@ -33,10 +33,11 @@ def ticket() -> None:
 
 
 @ticket.command("next")
-@click.option("--reserve", "title", metavar="[TITLE]", is_flag=False, flag_value="", help="Take it, and write a draft.")
+@click.option("--reserve", metavar="[TITLE]", is_flag=False, flag_value="", help="Take it, and write a draft.")
+@click.argument("title", required=False)
 @directory_option
 @json_option
-def next_(title: str | None, directory: Path, as_json: bool) -> None:
+def next_(reserve: str | None, title: str | None, directory: Path, as_json: bool) -> None:
     """Print the next free number. Only with --reserve is it yours.
 
     \b
@@ -44,11 +45,14 @@ def next_(title: str | None, directory: Path, as_json: bool) -> None:
     """
     from garrison import tickets
 
-    if title is None:
+    # Another option may stand between --reserve and its title.
+    if title is not None and reserve != "":
+        raise click.UsageError("Give one title, in quotes, together with --reserve.")
+    if reserve is None:
         number = tickets.next_number(directory)
         show({"number": number, "path": None}, f"{number:03}", as_json=as_json)
     else:
-        draft = tickets.reserve_ticket(directory, title)
+        draft = tickets.reserve_ticket(directory, reserve or title)
         show({"number": draft.number, "path": draft.path}, f"{draft.number:03}\t{draft.path}", as_json=as_json)
 
 

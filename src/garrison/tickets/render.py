@@ -19,10 +19,12 @@ def summary(ticket: Ticket) -> dict[str, object]:
 def table(listing: Listing, *, if_empty: str) -> str:
     priorities = [(ticket.priority or "")[:_MAX_PRIORITY_CHARACTERS] for ticket in listing.tickets]
     width = max(map(len, priorities), default=0)
+    digits = max((len(f"{ticket.number:03}") for ticket in listing.tickets), default=0)
     lines = []
     for ticket, priority in zip(listing.tickets, priorities, strict=True):
         aside = f"  ({'; '.join(remarks)})" if (remarks := _remarks(ticket)) else ""
-        lines.append(f"{ticket.number:03}  {ticket.status or '?':11}  {priority:{width}}  {ticket.title}{aside}")
+        number = f"{ticket.number:03}".ljust(digits)
+        lines.append(f"{number}  {ticket.status or '?':11}  {priority:{width}}  {ticket.title}{aside}")
     cycles = [f"Dependency cycle: {_numbers([*cycle, cycle[0]], ' -> ')}." for cycle in listing.cycles]
     warnings = ["", *cycles, *listing.problems] if cycles or listing.problems else []
     return "\n".join(map(printable, [*(lines or [if_empty]), *warnings]))

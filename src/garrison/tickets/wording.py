@@ -10,14 +10,18 @@ from garrison.base.text import encodable
 from garrison.tickets.layout import is_archived
 from garrison.tickets.model import Status, Ticket
 
-# `**Name**: value`, `**Name:** value` or `Name: value`, perhaps as a list item or in a quote.
+# `**Name**: value`, `**Name:** value`, `**Name: value**` or `Name: value`, perhaps as a list item or in a quote.
 _FIELD = re.compile(
     r"[\s>]*+(?:[-*+•]\s++)?(?P<bold>[*_]{0,3})(?P<name>[a-z][a-z -]{0,40}?) ?"
-    r"(?:(?P=bold) ?:|:(?P=bold))\s*+(?P<value>.*)",
+    r"(?:(?P=bold) ?:|:(?P=bold)|(?P<still_bold>:))\s*+(?P<value>.*)",
     re.IGNORECASE,
 )
-# Several fields on one line.
-_NEXT_FIELD = re.compile(r"(?<=\S)[\s|·•,;]{1,8}(?=\*\*[a-z][a-z -]{0,40}(?::\*\*|\*\*:))", re.IGNORECASE)
+# Several fields on one line. A plain one needs a bar or a dot before it.
+_NEXT_FIELD = re.compile(
+    r"(?<=\S)(?:[\s|·•,;]{1,8}(?=\*\*[a-z][a-z -]{0,40}(?:\*\*)?:)|\s{1,4}[|·•]\s{1,4}(?=[a-z][a-z -]{0,40}:\s))",
+    re.IGNORECASE,
+)
+_TITLE_NUMBER = re.compile(r"(?i)(?:issue|ticket)?[\s#]*+([0-9]{1,18})(?!\w|\.\d)\s*[—–:._-]*\s*")  # noqa: RUF001
 _BULLET = re.compile(r"\s*+(?:[-*+]|\d+[.)])\s")
 _STATUS_WORDS = {
     Status.DRAFT: "draft|proposal|proposed",
@@ -92,22 +96,23 @@ def _body(document: Document) -> list[Section]:
 
 
 def _title(number: int, heading: str) -> str:
-    prefix = rf"(?i)^(?:issue|ticket)?[\s#]*0*{number}(?!\w|\.\d)\s*[—–:._-]*\s*"  # noqa: RUF001
-    return re.sub(prefix, "", heading)
+    prefix = _TITLE_NUMBER.match(heading)
+    return heading[prefix.end() :] if prefix and int(prefix[1]) == number else heading
 
 
 def _fields(document: Document) -> Iterator[_Field]:
     """Bold fields count anywhere. Plain ones count only above the first section, since prose has colons too."""
     body = next((section.start for section in _body(document)), len(document.lines))
     for number in document.prose():
-        line = document.text(number, number + 1).replace("\xa0", " ")
+        line = document.text(number, number + 1).replace("\xa0", " ").partition("<!--")[0]
         if not (first := _FIELD.match(line)) or not (first["bold"] or number < body):
             continue
         gaps = [gap.span() for gap in _NEXT_FIELD.finditer(line, first.start("value"))]
         for start, end in zip([0, *(gap[1] for gap in gaps)], [*(gap[0] for gap in gaps), len(line)], strict=True):
             if match := _FIELD.match(line, start, end):
                 name = " ".join(match["name"].lower().replace("-", " ").split())
-                yield _Field(name, match["value"].rstrip().removesuffix("\\"), number, match.start("value"))
+                value = match["value"].partition(match["bold"])[0] if match["still_bold"] else match["value"]
+                yield _Field(name, value.rstrip().removesuffix("\\"), number, match.start("value"))
 
 
 def _status(value: str) -> tuple[Status | None, str | None]:
