@@ -63,10 +63,10 @@ def test_claude_code_completes_brief_report_and_accept(stage, repo, home):
     connected.set()
     assert claude.wait(PATIENCE_S) == 0
 
-    assert [failed for failed, _ in seen] == [False, True, False, False, False, False], json.dumps(seen)
+    assert [failed for failed, _ in seen] == [False] * 6, json.dumps(seen)
     brief, early, _, marker, digest, fleet = (text for _, text in seen)
     assert "PENDING" in early
-    assert marker.startswith("The marker is real")
+    assert marker.startswith("VALID")
     assert digest.startswith("COMPLETE")
     assert "cache.py:2: return page" in digest
     assert f"in {repo}" in fleet

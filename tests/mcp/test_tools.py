@@ -70,6 +70,7 @@ def test_the_tool_list_is_small_and_its_schemas_are_plain(agent):
         "wave_status",
         "artifact_show",
         "fleet_status",
+        "lease_status",
     }
     jsonschema.validate({"brief": BRIEF}, tools["handoff_brief"].input_schema)
     jsonschema.validate({"assignment": "a", "report": REPORT}, tools["handoff_submit"].input_schema)
@@ -88,18 +89,19 @@ def test_a_ticket_from_reservation_to_close(agent, shop):
     agent.call("ticket_change", action="open", number=1)
     assert "Fix it" in agent.call("ticket_show", ready=True)
     assert agent.call("ticket_change", action="start", number="1", text="ana") == "Ticket 001 is In Progress."
-    assert "claimed by ana" in agent.refused("ticket_change", action="start", number=1, text="bo")
+    lost = agent.call("ticket_change", action="start", number=1, text="bo")
+    assert lost.startswith("REFUSED: Ticket 001 was claimed by ana")
     assert agent.call("ticket_change", action="block", number=1, text="no data") == "Ticket 001 is Blocked (no data)."
     agent.call("ticket_change", action="close", number=1, text=None)
     assert "Closed" in agent.call("ticket_show", done=True)
     assert (shop / "issues/001-fix-it.md").read_text().strip() in agent.call("ticket_show", number=1)
 
 
-def test_a_stale_report_is_an_error_and_can_be_corrected(agent, shop):
+def test_a_stale_report_is_a_result_and_can_be_corrected(agent, shop):
     first = assignment_in(agent.call("handoff_brief", brief=BRIEF))
     agent.call("handoff_submit", assignment=first, report=REPORT | {"chain_notes": None})
     (shop / "cache.py").write_text("rewritten\n")
-    assert agent.refused("handoff_accept", assignment=first).startswith("STALE")
+    assert agent.call("handoff_accept", assignment=first).startswith("STALE")
 
     second = assignment_in(agent.call("handoff_assignment", action="correct", assignment=first, text="Read it anew."))
     assert "Correction: Read it anew." in agent.call("handoff_assignment", action="show", assignment=second)
@@ -107,10 +109,10 @@ def test_a_stale_report_is_an_error_and_can_be_corrected(agent, shop):
     assert [Handoffs(shop).assignment(each).state for each in (first, second)] == ["superseded", "cancelled"]
 
 
-def test_an_invented_marker_is_an_error(agent):
+def test_an_invented_marker_is_a_result_that_says_invalid(agent):
     assignment = assignment_in(agent.call("handoff_brief", brief=BRIEF))
     message = 'ROLE_DONE {"phase":"scout","artifact_id":"art-000000000000","status":"complete"}'
-    assert "invented" in agent.refused("handoff_marker", assignment=assignment, message=message)
+    assert re.match("INVALID: .*invented", agent.call("handoff_marker", assignment=assignment, message=message))
 
 
 def test_the_parent_is_told_of_a_pasted_log(agent):
@@ -130,7 +132,7 @@ def test_a_brief_may_name_a_worktree_of_this_repository_only(agent, shop, home):
 def test_a_wave_merges_only_when_all_are_in(agent):
     agent.call("wave_open", wave="search", text="Find the cache bug.")
     assignment = assignment_in(agent.call("handoff_brief", brief=BRIEF, wave="search"))
-    assert f"No report yet from {assignment}" in agent.refused("wave_merge", wave="search")
+    assert f"No report yet from {assignment}" in agent.call("wave_merge", wave="search")
     assert agent.call("wave_status").startswith("Wave search: waiting\nGoal: Find the cache bug.")
     agent.call("handoff_submit", assignment=assignment, report=REPORT)
     assert agent.call("wave_merge", wave="search").startswith("Wave search is merged")
@@ -178,14 +180,20 @@ def test_a_long_list_is_paged_by_whole_lines(agent, shop):
 
 
 def test_the_fleet_shows_sessions_and_leases_and_no_private_text(agent, shop, home):
-    assert agent.call("fleet_status", show="leases") == "No session holds a lease."
+    assert agent.call("lease_status") == f"No session holds a lease in {shop}."
     session = Claude(home, shop, start=datetime.now(UTC))
     session.prompt()
     session.result(session.call("edit", str(shop / "cache.py")))
-    sessions, leases = agent.call("fleet_status"), agent.call("fleet_status", show="leases")
+    sessions, leases = agent.call("fleet_status"), agent.call("lease_status")
     assert f"(claude {session.id}) working in {shop}, context 20,000 (nimble)" in sessions
     assert re.fullmatch(rf".* \({session.id}\) holds {shop} until \S+\n  cache.py", leases)
     assert SECRET not in sessions + leases
+
+    assert agent.call("lease_status", path="cache.py") == leases
+    assert agent.call("lease_status", path="cache").startswith("No session")
+    elsewhere = Agent(new_repository(home / "other"))
+    assert elsewhere.call("lease_status").startswith("No session")
+    assert elsewhere.call("lease_status", path="/") == leases
 
 
 @pytest.mark.parametrize(
@@ -201,6 +209,7 @@ def test_the_fleet_shows_sessions_and_leases_and_no_private_text(agent, shop, ho
         ("ticket_show", {"number": 10**30}, "Expected `int` <="),
         ("ticket_show", {"offset": -1}, "Expected `int` >= 0"),
         ("wave_status", {"x" * 100_000: 1}, "unknown field"),
+        ("lease_status", {"path": "a\0b"}, "holds a NUL"),
         ("artifact_show", {"full": True}, "`full` needs `id`"),
     ],
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from garrison.handoff.api import Handoffs
 from garrison.handoff.render import artifact_text
-from garrison.mcp.tool import PagedTool, Reply, Tool, needed
+from garrison.mcp.tool import PagedTool, Tool, needed
 
 
 class Put(Tool, frozen=True):
@@ -17,11 +17,11 @@ class Put(Tool, frozen=True):
     summary: str | None = None
     assignment: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         kept = Handoffs(directory).put_artifact(
             self.text, title=self.title, summary=self.summary, assignment=self.assignment
         )
-        return Reply(artifact_text(kept))
+        return artifact_text(kept)
 
 
 class Show(PagedTool, frozen=True):
@@ -34,7 +34,7 @@ class Show(PagedTool, frozen=True):
     full: bool = False
     assignment: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         handoffs = Handoffs(directory)
         if self.full:
             artifact = handoffs.artifact(needed(self.id, "id", "full"))

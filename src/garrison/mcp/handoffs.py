@@ -7,8 +7,8 @@ from typing import Literal
 from garrison.base.errors import UserError
 from garrison.base.plumbing import find_repository
 from garrison.handoff import render
-from garrison.handoff.api import Assignment, Brief, Handoffs, Report, Status
-from garrison.mcp.tool import PagedTool, Reply, Tool
+from garrison.handoff.api import Assignment, Brief, Handoffs, Report
+from garrison.mcp.tool import PagedTool, Tool
 
 
 class Dispatch(Tool, frozen=True):
@@ -22,7 +22,7 @@ class Dispatch(Tool, frozen=True):
     supersedes: str | None = None
     worktree: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         handoffs = Handoffs(_sibling(directory, self.worktree) if self.worktree else directory)
         return _dispatched(handoffs.brief(self.brief, wave=self.wave, supersedes=self.supersedes))
 
@@ -35,12 +35,12 @@ class Submit(Tool, frozen=True):
     assignment: str
     report: Report
 
-    def run(self, directory: Path) -> Reply:
-        return Reply(render.submission_text(Handoffs(directory).submit(self.assignment, self.report)))
+    def run(self, directory: Path) -> str:
+        return render.submission_text(Handoffs(directory).submit(self.assignment, self.report))
 
 
 class CheckMarker(Tool, frozen=True):
-    """Check that a worker's last message ends with the real marker of its assignment."""
+    """Check that a worker's last message ends with the real marker of its assignment: VALID or INVALID, and why."""
 
     name = "handoff_marker"
     read_only = True
@@ -48,21 +48,20 @@ class CheckMarker(Tool, frozen=True):
     assignment: str
     message: str
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         check = Handoffs(directory).check_marker(self.assignment, self.message)
-        return Reply(check.message, failed=not check.valid)
+        return f"{'VALID' if check.valid else 'INVALID'}: {check.message}"
 
 
 class Accept(PagedTool, frozen=True):
-    """Check a report against the files as they are now. Returns its digest; an error unless COMPLETE."""
+    """Check a report against the files as they are now. Returns its digest. Rely on it only if COMPLETE."""
 
     name = "handoff_accept"
 
     assignment: str
 
-    def run(self, directory: Path) -> Reply:
-        digest = Handoffs(directory).accept(self.assignment)
-        return self.page(render.digest_text(digest), failed=digest.status is not Status.COMPLETE)
+    def run(self, directory: Path) -> str:
+        return self.page(render.digest_text(Handoffs(directory).accept(self.assignment)))
 
 
 class Manage(Tool, frozen=True):
@@ -74,22 +73,22 @@ class Manage(Tool, frozen=True):
     assignment: str
     text: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         handoffs = Handoffs(directory)
         match self.action:
             case "show":
                 found = handoffs.assignment(self.assignment)
-                return Reply(render.assignment_text(found, handoffs.reports(found.id)))
+                return render.assignment_text(found, handoffs.reports(found.id))
             case "correct":
                 return _dispatched(handoffs.correct(self.assignment, self.text))
             case "cancel":
-                return Reply(f"{handoffs.cancel(self.assignment, self.text).id} is cancelled.")
+                return f"{handoffs.cancel(self.assignment, self.text).id} is cancelled."
 
 
-def _dispatched(assignment: Assignment) -> Reply:
+def _dispatched(assignment: Assignment) -> str:
     """Not paged: a brief has its own limit, and half of one is of no use."""
     remarks = " ".join([f"in wave {assignment.wave}, about {assignment.tokens:,} tokens.", *assignment.warnings])
-    return Reply(f"{assignment.text}\n\n[For you, not the worker: {remarks}]")
+    return f"{assignment.text}\n\n[For you, not the worker: {remarks}]"
 
 
 def _sibling(directory: Path, worktree: str) -> Path:

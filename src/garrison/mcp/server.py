@@ -2,6 +2,9 @@
 
 A tool runs in a thread that is never abandoned. A cancelled call has therefore either not begun or runs to its end,
 and only its reply is dropped.
+
+Only a call that could not be carried out is a tool error. A check that fails is an answer: clients, and Garrison's
+own monitor, take repeated errors for a broken server.
 """
 
 from pathlib import Path
@@ -17,14 +20,15 @@ from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import encodable
 from garrison.mcp import artifacts, fleet, handoffs, tickets, waves
-from garrison.mcp.tool import Reply, Tool, parse, schema
+from garrison.mcp.tool import Tool, parse, schema
 
 TOOLS: dict[str, type[Tool]] = {
     tool.name: tool for module in (tickets, handoffs, waves, artifacts, fleet) for tool in module.TOOLS
 }
 _INSTRUCTIONS = (
     "To delegate: handoff_brief, and give the worker its text. The worker calls handoff_submit and ends with the "
-    "marker. Then handoff_marker and handoff_accept; read the digest, not the report."
+    "marker. Then handoff_marker and handoff_accept; read the digest, not the report. "
+    "Where a reply names a `garrison` command, a tool here usually does the same."
 )
 # An error can quote its input, which may be of any size.
 _MAX_ERROR_CHARS = 1_500
@@ -32,7 +36,6 @@ _MAX_ERROR_CHARS = 1_500
 
 def serve(directory: Path) -> None:
     """Until stdin closes. Meanwhile the SDK points descriptor 1 at stderr, so no stray output reaches the client."""
-
     if not directory.is_dir():
         raise UserError(f"{directory} is not a folder.", hint="Give -d a folder of the repository.")
 
@@ -49,8 +52,7 @@ def build(directory: Path) -> Server[Any]:
         return types.ListToolsResult(tools=list(map(_described, TOOLS.values())))
 
     async def call_tool(context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        reply = await anyio.to_thread.run_sync(_call, directory, params.name, params.arguments or {})
-        return types.CallToolResult(content=[types.TextContent(text=encodable(reply.text))], is_error=reply.failed)
+        return await anyio.to_thread.run_sync(_call, directory, params.name, params.arguments or {})
 
     return Server(
         "garrison", version=__version__, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
@@ -64,13 +66,17 @@ def _described(tool: type[Tool]) -> types.Tool:
     return types.Tool(name=tool.name, description=description, input_schema=arguments, annotations=hints)
 
 
-def _call(directory: Path, name: str, arguments: dict[str, Any]) -> Reply:
+def _call(directory: Path, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
     try:
         if name not in TOOLS:
             raise UserError(f"There is no tool {name}.", hint=f"There are {', '.join(TOOLS)}.")
-        return parse(TOOLS[name], arguments).run(directory)
+        return _result(parse(TOOLS[name], arguments).run(directory))
     except UserError as error:
-        return Reply(f"{error.message[:_MAX_ERROR_CHARS]} {error.hint[:_MAX_ERROR_CHARS]}", failed=True)
+        return _result(f"{error.message[:_MAX_ERROR_CHARS]} {error.hint[:_MAX_ERROR_CHARS]}", error=True)
     except Exception as error:  # noqa: BLE001 - the SDK would print it, and it could quote a transcript
         log.bug(f"mcp {name}", error)
-        return Reply(f"This is a bug in Garrison ({type(error).__name__}), logged in {log.log_file()}.", failed=True)
+        return _result(f"This is a bug in Garrison ({type(error).__name__}), logged in {log.log_file()}.", error=True)
+
+
+def _result(text: str, *, error: bool = False) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=encodable(text))], is_error=error)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from garrison import tickets
-from garrison.mcp.tool import PagedTool, Reply, Tool, needed
+from garrison.mcp.tool import PagedTool, Tool, needed
 from garrison.tickets import render
 
 _Number = Annotated[int, Meta(ge=0, le=10**18)]
@@ -22,7 +22,7 @@ class Show(PagedTool, frozen=True):
     ready: bool = False
     done: bool = False
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         if self.number is not None:
             return self.page(render.in_full(tickets.read_ticket(directory, self.number)))
         listing = tickets.list_tickets(directory, ready=self.ready, done=self.done)
@@ -39,21 +39,24 @@ class Change(Tool, frozen=True):
     number: _Number | None = None
     text: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         if self.action == "reserve":
             draft = tickets.reserve_ticket(directory, self.text)
-            return Reply(f"Ticket {draft.number:03} is reserved: {draft.path}")
+            return f"Ticket {draft.number:03} is reserved: {draft.path}"
         number = needed(self.number, "number", self.action)
-        match self.action:
-            case "open":
-                ticket = tickets.open_ticket(directory, number)
-            case "start":
-                ticket = tickets.start_ticket(directory, number, by=self.text)
-            case "block":
-                ticket = tickets.block_ticket(directory, number, self.text)
-            case "close":
-                ticket = tickets.close_ticket(directory, number, self.text)
-        return Reply(render.outcome(ticket))
+        try:
+            match self.action:
+                case "open":
+                    ticket = tickets.open_ticket(directory, number)
+                case "start":
+                    ticket = tickets.start_ticket(directory, number, by=self.text)
+                case "block":
+                    ticket = tickets.block_ticket(directory, number, self.text)
+                case "close":
+                    ticket = tickets.close_ticket(directory, number, self.text)
+        except tickets.Refused as refused:
+            return f"REFUSED: {refused}"
+        return render.outcome(ticket)
 
 
 TOOLS: tuple[type[Tool], ...] = (Show, Change)

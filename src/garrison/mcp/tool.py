@@ -1,7 +1,7 @@
 """What a tool is: a struct of arguments, whose docstring is its description, and which can run."""
 
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import msgspec
 
@@ -14,17 +14,12 @@ _NOT_WORTH_THEIR_TOKENS = ("title", "default", "maxItems", "maxProperties", "max
 T = TypeVar("T")
 
 
-class Reply(NamedTuple):
-    text: str
-    # The thing checked failed, where the command would exit with 1.
-    failed: bool = False
-
-
 class Tool(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: ClassVar[str]
     read_only: ClassVar[bool] = False
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
+        """The answer, also when that is no. Bad input raises UserError."""
         raise NotImplementedError
 
 
@@ -33,15 +28,15 @@ class PagedTool(Tool, frozen=True, kw_only=True):
 
     offset: Annotated[int, msgspec.Meta(ge=0)] = 0
 
-    def page(self, text: str, *, failed: bool = False) -> Reply:
+    def page(self, text: str) -> str:
         if self.offset and self.offset >= len(text):
             raise UserError(f"The reply has only {len(text):,} characters now.", hint="Start again, with no offset.")
         end = self.offset + PAGE_CHARS
         if end >= len(text):
-            return Reply(text[self.offset :], failed)
+            return text[self.offset :]
         end = text.rfind("\n", end - PAGE_CHARS // 2, end) + 1 or end
         more = f"\n[{len(text) - end:,} more characters: call again with offset={end}]"
-        return Reply(text[self.offset : end] + more, failed)
+        return text[self.offset : end] + more
 
 
 def needed(value: T | None, name: str, action: str) -> T:

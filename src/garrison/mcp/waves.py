@@ -5,7 +5,7 @@ from typing import Literal
 
 from garrison.handoff import render
 from garrison.handoff.api import Handoffs
-from garrison.mcp.tool import PagedTool, Reply, Tool, needed
+from garrison.mcp.tool import PagedTool, Tool, needed
 
 
 class Show(PagedTool, frozen=True):
@@ -16,7 +16,7 @@ class Show(PagedTool, frozen=True):
 
     wave: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         found = Handoffs(directory).wave_status(self.wave)
         return self.page("\n\n".join(map(render.wave_text, found)) or "No wave is open.")
 
@@ -28,9 +28,8 @@ class Merge(PagedTool, frozen=True):
 
     wave: str
 
-    def run(self, directory: Path) -> Reply:
-        merge = Handoffs(directory).merge_wave(self.wave)
-        return self.page(render.merge_text(merge), failed=not merge.merged)
+    def run(self, directory: Path) -> str:
+        return self.page(render.merge_text(Handoffs(directory).merge_wave(self.wave)))
 
 
 class Open(Tool, frozen=True):
@@ -43,13 +42,13 @@ class Open(Tool, frozen=True):
     text: str | None = None
     supersedes: str | None = None
 
-    def run(self, directory: Path) -> Reply:
+    def run(self, directory: Path) -> str:
         handoffs = Handoffs(directory)
         if self.action == "reopen":
             wave = handoffs.reopen_wave(self.wave, constraint=needed(self.text, "text", self.action))
         else:
             wave = handoffs.open_wave(self.wave, goal=self.text, supersedes=self.supersedes)
-        return Reply(f"Wave {wave.id} takes briefs.")
+        return f"Wave {wave.id} takes briefs."
 
 
 TOOLS: tuple[type[Tool], ...] = (Show, Merge, Open)
