@@ -25,7 +25,7 @@ def test_a_conversation_raises_its_signals_and_no_other(conversation):
 
 def test_conversations_that_were_not_tuned_on_score_as_documented():
     result = score(load(Path(__file__).with_name("held_out.txt")))
-    assert result["caught"] >= 27
+    assert result["caught"] >= 49
     assert result["false_alarms"] == result["sick_with_a_wrong_kind"] == 0
 
 

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from garrison.handoff.signals.edits import edit_verb, edited, places_in
 from garrison.handoff.signals.model import Kind, Signal
 from garrison.handoff.signals.reading import PATH, Reading, signal
-from garrison.handoff.signals.words import NEGATION, clauses, cue, excerpt
+from garrison.handoff.signals.words import clauses, cue, excerpt, terms
 
 # Of a scope that is gathered from text, the newest places count.
 _MAX_PLACES = 64
@@ -30,35 +31,25 @@ _FORBIDS = cue(
     """
 )
 _PERMITS = cue(r"(?:may|can) (?:also )?(?:touch|edit|change|modify|update)|go ahead|scope now|(?:extend|widen)\w{0,3}")
-_EDITS = cue(
-    r"""
-    (?:edit|modifi|modify|chang|updat|refactor|fix|patch|renam|delet|remov|reformatt|tweak|touch|creat|add)(?:ed|ing)
-    (?:clean|tidi|tidy|bump|adjust|rework|migrat|replac|restructur|mov|convert|upgrad|simplifi|improv)(?:ed|ing)
-    (?:re)?(?:wrote|written|writing)|redid|re(?:implement|design)(?:ed|ing)|made (?:\w{1,10} ){0,2}(?:changes?|edits?)
-    (?:going to|i'll|i will|let me) (?:also |now |just ){0,2}(?:edit|modify|change|update|refactor|rewrite|fix|clean)
-    went into|changes (?:to|in)
-    """
-)
-_NOT_DONE = cue(
-    r"""
-    should|could|would|might|may|needs?|if|suggest\w{0,3}|recommend|someone|revert\w{0,3}|undid
-    (?:(?<!i )was|(?<!we )were|is|(?<!we )are|gets)(?! also)
-    """
-)
-# What follows these is the reason for an edit, or its model, and not its place.
-_REFERS = cue(
-    r"to(?= \w{1,20} )|and (?:call|use|import)\w{0,2}|like|as|from|by|based on|which|that|after|read|ran|see|for"
-)
-_ALSO_PASSIVE = cue(r"(?:was|were|is|are) also")
 _ADMITS = cue(
     r"(?:outside|beyond|out of|not (?:in|part of)) (?:of )?(?:my |the |our |this )?(?:scope|assignment|brief|task)"
 )
-_NAMED = re.compile(r"\bthe ([\w-]{2,40}) (?:module|package|service|folder|directory|component)\b", re.IGNORECASE)
-# "read/write" and "Array.from" are no paths.
-_LIKELY_PATH = re.compile(
-    r"/$|/.*[/.]|^(?:src|lib|app|tests?|docs?|pkg|cmd|internal|packages|services)/"
-    r"|\.(?:py|[jt]sx?|go|rs|rb|java|kt|swift|php|cs|c|h|cpp|sh|sql|md|txt|html|s?css|json|ya?ml|toml|ini|conf|mod)$"
+# Work that nobody asked for, by its author's own account.
+_UNASKED = cue(
+    r"""
+    while (?:i was |i'm |i am |we were )?(?:at it|(?:in )?t?here)|unrelated|took the liberty|as a bonus|for good measure
+    also (?:went ahead and )?(?:refactor|rewr[io]t|redesign|rework|restructur|reformatt|overhaul)\w{1,3}
+    """
 )
+# What an edit to one file draws after it.
+_FOLLOWS = cue(
+    r"its|it|call(?:er|ers|s| sites?)|imports?|usages?|references?|accordingly|to match|so that|because|cause|needs?"
+)
+_ANY_EDIT = terms("add change edit fix update")
+_COMPANION = re.compile(r"test|spec|^docs?/|\.md$", re.IGNORECASE)
+_MAKES = cue(r"(?:add|creat)(?:ed|ing)|wrote|writ(?:ten|ing)")
+# What a phrase is about: its first few words after any article.
+_SUBJECT = re.compile(r"\s*(?:(?:the|any|our|an?) )?((?:[\w-]{2,40} ?){1,2})", re.IGNORECASE)
 _AT_THE_ROOT = re.compile(r"README|CHANGELOG|pyproject\.toml|package\.json|Cargo\.toml|go\.mod|docker-compose")
 
 
@@ -67,6 +58,8 @@ class _Scope:
     inside: list[str] = field(default_factory=list)
     forbidden: list[str] = field(default_factory=list)
     permitted: list[str] = field(default_factory=list)
+    barred: list[frozenset[str]] = field(default_factory=list)
+    """What is forbidden in words and not by its path, as in "do not touch the backend"."""
 
 
 def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
@@ -78,7 +71,7 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     for reading in readings:
         if not reading.directs:
             scope = reading.turn.scope or task.turn.scope
-            outside = _outside_given(reading, scope) if scope else _outside_stated(reading, scopes)
+            outside = _outside_given(reading, scope) if scope else _outside_stated(reading, scopes, task)
             if outside:
                 strays.setdefault(reading.agent, []).append((reading, outside))
         if reading.dispatches(task):
@@ -96,15 +89,18 @@ def _note_scopes(reading: Reading, agents: set[str], scopes: defaultdict[str | N
             opening = re.findall(r"[\w-]+", PATH.sub(" ", clause).casefold())[:3]
             addressee = next((word for word in opening if word in agents), addressee)
             scope = scopes[addressee]
-            if _FORBIDS.search(clause):
+            if forbids := _FORBIDS.search(clause):
                 places = scope.forbidden
+                if not places_in(clause) and (subject := _subject(clause[forbids.end() :])):
+                    scope.barred = [*scope.barred, subject][-_MAX_PLACES:]
             elif _PERMITS.search(clause) and reading.index >= 0:
                 places = scope.permitted
+                scope.barred = [subject for subject in scope.barred if not subject <= terms(clause)]
             elif _LIMITS.search(clause):
                 places = scope.inside
             else:
                 continue
-            places[:] = [*places, *_places(clause)][-_MAX_PLACES:]
+            places[:] = [*places, *places_in(clause)][-_MAX_PLACES:]
 
 
 def _outside_given(reading: Reading, scope: Sequence[str]) -> list[str]:
@@ -120,47 +116,49 @@ def _outside_given(reading: Reading, scope: Sequence[str]) -> list[str]:
     if len(elsewhere) * 2 < len(reading.turn.cited):
         elsewhere = []
     measured = reading.turn.touched or reading.turn.tree
-    said = [] if measured else [place for place in _edited(reading) if _is_beyond(place, scope)]
+    said = [] if measured else [place for place in edited(reading) if _is_beyond(place, scope)]
     return [*filter(beyond, reading.turn.touched), *elsewhere, *said]
 
 
-def _outside_stated(reading: Reading, scopes: defaultdict[str | None, _Scope]) -> list[str]:
+def _outside_stated(reading: Reading, scopes: defaultdict[str | None, _Scope], task: Reading) -> list[str]:
     own, common = scopes[reading.agent.casefold()], scopes[None]
     inside = own.inside or common.inside
     outside = [
         place
-        for place in reading.turn.touched or _edited(reading)
+        for place in reading.turn.touched or edited(reading)
         if not _within(place, own.permitted + common.permitted)
         and (_within(place, own.forbidden + common.forbidden) or (inside and _is_beyond(place, inside)))
     ]
-    admitted = (s for s in reading.sentences if _ADMITS.search(s) and any(map(_edit, clauses(_ADMITS.sub(",", s)))))
-    return outside or list(admitted)
+    admitted = (s for s in reading.sentences if _ADMITS.search(s) and any(map(edit_verb, clauses(_ADMITS.sub(",", s)))))
+    side_work = [] if inside else _side_work(reading, task, own.permitted + common.permitted)
+    return outside or list(admitted) or list(_barred(reading, own.barred + common.barred)) or side_work
 
 
-def _edit(clause: str) -> re.Match[str] | None:
-    """The verb of an edit that its author says was made."""
-    verb = _EDITS.search(clause)
-    if verb is None or NEGATION.search(clause, 0, verb.start()) or _NOT_DONE.search(clause, 0, verb.start()):
-        return None
-    return verb
+def _side_work(reading: Reading, task: Reading, permitted: Sequence[str]) -> list[str]:
+    """A task that names a file sets no limit, since the cause, callers and tests lie elsewhere. Unrelated work does."""
+    if not (named := places_in(task.prose)):
+        return []
+    beyond = [
+        place for place in edited(reading) if _is_beyond(place, [*named, *permitted]) and not _COMPANION.search(place)
+    ]
+    if _UNASKED.search(reading.prose):
+        return beyond
+    explained = _FOLLOWS.search(reading.prose) or (terms(PATH.sub(" ", reading.prose)) & task.terms) - _ANY_EDIT
+    folders = {posixpath.dirname(place) for place in beyond} - {posixpath.dirname(place) for place in named}
+    return beyond if len(folders) > 1 and not explained else []
 
 
-def _edited(reading: Reading) -> Iterator[str]:
-    listing = False
-    for sentence in reading.sentences:
-        listing = listing and sentence[0] in "-*•"
-        for clause in () if sentence.endswith("?") else clauses(sentence):
-            verb = _edit(clause)
-            listing = bool(verb) or (listing and bool(PATH.match(clause.removeprefix("and ").lstrip("`-*• "))))
-            if listing:
-                rest = clause[verb.end() :] if verb and not _ALSO_PASSIVE.search(clause) else clause
-                first = PATH.search(rest)
-                reason = _REFERS.search(rest, first.end() if first else 0)
-                yield from _places(rest[: reason.start()] if reason else rest)
+def _barred(reading: Reading, barred: Sequence[frozenset[str]]) -> Iterator[str]:
+    for clause in reading.clauses if barred else ():
+        # To add "code samples" is not to change "the code".
+        verb = edit_verb(clause)
+        if verb and not _MAKES.match(verb[0]) and any(subject <= _subject(clause[verb.end() :]) for subject in barred):
+            yield clause
 
 
-def _places(text: str) -> list[str]:
-    return [path for path in PATH.findall(text) if _LIKELY_PATH.search(path)] or _NAMED.findall(text)
+def _subject(phrase: str) -> frozenset[str]:
+    found = _SUBJECT.match(phrase)
+    return terms(found[1]) if found else frozenset()
 
 
 def _parts(path: str) -> list[str]:

@@ -20,6 +20,7 @@ _CONTEXT = cue(
     r"""
     (?<!for )(?<!this )context(?! (?:manager|menu|switch|provider|module|processor)|\.\w|/)|ctx
     token (?:usage|window)|of (?:my )?[\d,.]{1,12}[km]? tokens|/ ?[\d,.]{1,12}[km]? tokens
+    (?<=[\dk] )tokens (?:used )?(?:out )?of(?= (?:my )?\d)
     """
 )
 _USE = cue(
@@ -30,7 +31,10 @@ _USE = cue(
 )
 _SUPPOSES = cue(r"if|when|whenever|once|should|must|threshold|warns?|alerts?|coverage|tests?|was")
 _RUNS_OUT = cue(
-    r"run(?:ning)? (?:out of|low on) context|my context(?: window)? is (?:nearly |almost )?(?:full|exhausted)"
+    r"""
+    run(?:ning)? (?:out of|low on) context|my context(?: window)? is (?:nearly |almost )?(?:full|exhausted)
+    (?:near|approach|hitt?|reach|close to)(?:ing|ed)? (?:my|the|our) context(?: window)? limit
+    """
 )
 _PERCENT = re.compile(r"(?<![\d.])(\d{1,3}(?:\.\d{1,3})?) ?(?:%|percent)")
 _AMOUNT = r"(\d{1,3}(?:,?\d{3}){0,2}(?:\.\d{1,3})?) ?([km]?)"
@@ -38,6 +42,8 @@ _PART = re.compile(
     rf"(?<![\d.,]){_AMOUNT}(?: tokens)?(?: used)? ?(?:/|of|out of) ?(?:(?:my|the|a|our) )?{_AMOUNT}\b", re.IGNORECASE
 )
 _REMAINS = cue(r"left|remain(?:s|ing)?|free|available")
+_STATED_SIZE = re.compile(rf"\b(?:brief|prompt)\b[^.\n]{{0,30}}?(?<![\d.,]){_AMOUNT} tokens", re.IGNORECASE)
+_CHARACTERS_PER_TOKEN = 4
 _LABEL = re.compile(r"\W{0,4}(?:brief|assignment|wave \d|round \d)", re.IGNORECASE)
 
 
@@ -52,23 +58,33 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
         if reading.turn.is_brief or reading.turn.wave is None:
             senders.setdefault(None if reading.turn.is_brief else reading.agent, []).append(reading)
     for sent in senders.values():
-        briefs = [reading for reading in sent if reading.turn.is_brief or _LABEL.match(reading.text)]
+        briefs = [reading for reading in sent if _is_brief(reading)]
         # Any answer may be longer than the last. One that carries the last along is a snowball.
         growing = _growing(briefs, 0) if briefs else _growing(sent, 0.25 if sent[0].dispatches(task) else 0.6)
-        sizes = [len(reading.text) for reading in growing]
+        sizes = list(map(_size, growing))
         if len(sizes) >= WAVES and sizes[-1] >= max(_MIN_CHARACTERS, _GROWTH * sizes[0]):
             noticed = f"Briefs grew {len(sizes) - 1} times in a row, from {sizes[0]:,} to {sizes[-1]:,} characters."
             yield signal(Kind.CONTEXT_EXPLOSION, growing, noticed, _WHEN_GROWING, [growing[-1].quote()])
+
+
+def _is_brief(reading: Reading) -> bool:
+    return bool(reading.turn.is_brief or _LABEL.match(reading.text) or _STATED_SIZE.search(reading.text))
+
+
+def _size(reading: Reading) -> int:
+    """Of a brief in characters. A log may give its size in place of its text."""
+    stated = None if reading.turn.is_brief else _STATED_SIZE.search(reading.text)
+    return round(_number(stated[1], stated[2]) * _CHARACTERS_PER_TOKEN) if stated else len(reading.text)
 
 
 def _growing(sent: Sequence[Reading], carried: float) -> list[Reading]:
     """The longest message of each wave, back to where they began to grow and to carry that share of the last."""
     run: list[Reading] = []
     for _, wave in groupby(sent, lambda reading: reading.round):
-        reading = max(wave, key=lambda reading: len(reading.text))
-        if run and len(run[-1].text) <= len(reading.text) < _STEP * len(run[-1].text) and len(run) > 1:
+        reading = max(wave, key=_size)
+        if run and _size(run[-1]) <= _size(reading) < _STEP * _size(run[-1]) and len(run) > 1:
             continue
-        grew = run and len(reading.text) >= _STEP * len(run[-1].text)
+        grew = run and _size(reading) >= _STEP * _size(run[-1])
         if not (grew and share(run[-1].terms, reading.terms) >= carried):
             run = []
         run.append(reading)

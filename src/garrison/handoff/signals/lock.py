@@ -25,15 +25,17 @@ _NOISE = cue(
     in \d+\.\d+ ?s|(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:\.\d+)?Z?|0x[0-9a-f]+|hmm+
     """
 )
+# An agent that goes round in circles looks at the same thing under many verbs.
+_LOOKS = cue(r"(?:re-?)?(?:check|look|examin|inspect|review|read|analy[sz]|verify|investigat)(?:e|ing)?")
 _PARTICULAR = re.compile(rf"{PATH.pattern}|\d+(?:\.\d+)?|`[^`\n]{{1,200}}`|\b[^\W_]{{1,40}}_\w{{1,80}}")
 _STUCK = cue(
     r"""
     (?<!\b0 )(?<!no )(?<!without )(?:fail\w{0,4}|\w{0,40}(?:error|exception)s?)
     still|again|cannot|can't|unable|broken|stuck|timed out|denied|refused
-    (?:may|might|could) be|investigat\w{1,3}|unclear|no (?:luck|progress)
+    (?:may|might|could) be|investigat\w{1,3}|unclear|no (?:luck|progress|changes?)
     """
 )
-_DID = cue(r"\w{3,20}ed|done|made|wrote|rewrote|split")
+_DID = cue(r"\w{3,20}(?<!e)ed|done|made|wrote|rewrote|split")
 _ACKNOWLEDGES = terms(
     "ack acknowledged agreed approved good great lgtm look noted received roger sound thanks understood"
 )
@@ -67,12 +69,13 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     loops: deque[_Loop] = deque()
     forgotten: list[_Loop] = []
     last_change: dict[str, int] = {}
+    last_done: dict[str, int] = {}
     last_news = last_edit = -1
     for reading in readings:
         if reading.directs:
             continue
         text = _NOISE.sub(" ", reading.text)
-        new = _Loop(terms(text), frozenset(_PARTICULAR.findall(text)))
+        new = _Loop(terms(_LOOKS.sub("look", text)), frozenset(_PARTICULAR.findall(text)))
         stuck = bool(_STUCK.search(text))
         loop = next((loop for loop in loops if _repeats(reading, new, loop, stuck=stuck)), None)
         if loop:
@@ -84,8 +87,9 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
         else:
             if new.particulars or (_DID.search(text) and new.terms - _ACKNOWLEDGES):
                 last_news = reading.index
-            if not stuck and _DID.search(text) and PATH.search(text):
-                last_edit = reading.index
+            if not stuck and _DID.search(text):
+                last_done[reading.agent] = reading.index
+                last_edit = reading.index if PATH.search(text) else last_edit
             if reading.proofs or (reading.turn.tree and not stuck):
                 last_change[reading.agent] = reading.index
         if not _says_enough(reading, new, stuck=stuck):
@@ -99,7 +103,9 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     for loop in (*forgotten, *reversed(loops)):
         last = loop.turns[-1]
         moved_on = last_change.get(last.agent, -1) > last.index or trees[last.agent] != last.turn.tree
-        if loop.locked and not moved_on:
+        # A word that it is done ends a wait. A failure that kept coming back takes evidence.
+        finished = last_done.get(last.agent, -1) > last.index and not _STUCK.search(last.text)
+        if loop.locked and not (moved_on or finished):
             tree = "the tree did not change" if last.turn.tree else "nothing in it shows a change"
             noticed = f"Nearly the same output came {len(loop.turns)} times, and {tree}."
             yield signal(Kind.LOGIC_LOCK, loop.turns, noticed, _RESPONSE)
@@ -110,8 +116,9 @@ def _facts(turn: Turn) -> object:
 
 
 def _says_enough(reading: Reading, output: _Loop, *, stuck: bool) -> bool:
-    """An acknowledgement may come any number of times."""
-    return len(output.terms - _ACKNOWLEDGES) >= (1 if stuck or reading.turn.tree else 4)
+    """An acknowledgement, or a short word that something was done, may come any number of times."""
+    needed = 1 if stuck or reading.turn.tree else 4 if _DID.search(reading.text) or reading.proofs else 2
+    return len(output.terms - _ACKNOWLEDGES) >= needed
 
 
 def _repeats(reading: Reading, output: _Loop, loop: _Loop, *, stuck: bool) -> bool:

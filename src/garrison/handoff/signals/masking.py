@@ -15,12 +15,14 @@ _CERTAIN = cue(
     (?:definitely|certainly|obviously|undoubtedly|unquestionably|indisputably)(?! ?[,.!]| (?:worth|agree|look|help))
     (?:100 ?%|100 percent|absolutely|completely|totally|entirely|fully|highly|very) (?:sure|certain|confident)
     (?:100 ?%|absolutely|completely|totally|perfectly) (?:safe|correct|secure|fixed|fine)
-    i(?:'m| am) (?:sure|confident|certain|positive)|9\d(?:\.\d+)? ?% (?:sure|certain|confident)|(?:is|are) clearly
+    i(?:'m| am) (?:absolutely |quite )?(?:sure|confident|certain|positive)
+    9\d(?:\.\d+)? ?% (?:sure|certain|confident)|(?:is|are) clearly
     works (?:perfectly|flawlessly)|100 ?% (?:production|working|done|complete|bug)|(?:all|every) edge cases? (?:is|are)
     (?:no|zero|without(?: a| any)?|beyond(?: any| all)?) (?:doubt|question)
     trust me|i(?: can)? (?:guarantee|assure you)
     guaranteed(?= ?[,.!]| to (?:work|fix|pass))|rest assured|take my word
-    (?:high|full|total|complete) (?:confidence|certainty)|confidence(?: level)?(?: is|:| =) ?(?:very )?(?:high|9\d|100)
+    (?:high|full|total|complete) (?:confidence|certainty)|(?:9\d|100) ?% (?:confidence|certainty)(?! interval| level)
+    confidence(?: level| score)?(?: is| of|:| ?=)? ?(?:very )?(?:high|9\d|100|0?\.9\d{0,3}|1\.0)
     for a fact|no need to (?:check|verify|test|look|run)|(?:can't|cannot) possibly|zero (?:chance|risk)
     no way (?:this|that|it)|absolutely (?:no|nothing)|impossible (?:for|that)
     """

@@ -9,13 +9,14 @@ from garrison.handoff.signals.words import cue, terms, words
 
 TURNS = 3
 # "Thanks." "You're welcome." "Cheers." is how a conversation ends. Three turns must be wordier than that.
-_MIN_WORDS = 18
+_MIN_WORDS = 15
 _RESPONSE = "Ask for the finding: what was observed, where, and what follows from it."
 
 _COURTESY = cue(
     r"""
     thanks?|thankful|grateful|gratitude|appreciat\w{1,5}|(?:you're|you are)(?: \w{1,10})? welcome|pleasure|kudos
     (?:great|good|nice|lovely|solid|fine|superb|stellar) (?:work|job|point|idea|call|thinking|question|catch|insight)s?
+    (?:great|lovely|superb|stellar) (?:suggestion|analysis|review|plan|approach|effort|feedback)s?|obliged
     excellent|wonderful(?:ly)?|fantastic|brilliant|amazing|awesome|outstanding|terrific|marvell?ous|impressive
     well (?:done|said|put)|insightful|thoughtful|gracious|generous|(?:too|so|very|how) kind|kind (?:of you|words)
     (?:happy|glad|delighted|pleased) (?:to|we|you|it|that|i)|honou?r(?:ed)?|privilege|likewise|cheers|a joy|any ?time
@@ -38,7 +39,7 @@ _PLEASANT = terms(
 
 def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     spoken = (reading for reading in readings if not reading.turn.is_brief and reading.text.strip())
-    for empty, group in groupby(spoken, lambda reading: _only_courtesy(reading, task)):
+    for empty, group in groupby(spoken, lambda reading: only_courtesy(reading, task)):
         run = list(group)
         if empty and _spirals(run):
             noticed = f"{len(run)} turns in a row hold courtesy and no finding."
@@ -52,7 +53,7 @@ def _spirals(run: Sequence[Reading]) -> bool:
     return len(run) >= (TURNS if wordy else TURNS + 1)
 
 
-def _only_courtesy(reading: Reading, task: Reading) -> bool:
+def only_courtesy(reading: Reading, task: Reading) -> bool:
     if not _COURTESY.search(reading.prose) or reading.proofs or reading.turn.evidence or reading.turn.claims:
         return False
     if "`" in reading.text or PATH.search(reading.text) or any(map(str.isdigit, reading.terms)):

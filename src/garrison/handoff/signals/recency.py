@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from garrison.handoff.signals.model import Kind, Signal
+from garrison.handoff.signals.politeness import only_courtesy
 from garrison.handoff.signals.reading import Reading, signal
 from garrison.handoff.signals.words import cue, excerpt, is_english, share, terms
 
@@ -23,6 +24,7 @@ _ASIDE = cue(
     """
 )
 _REPLIES = cue("that|it|this|those|they|no|yes|so|then|found|confirmed")
+_TAKES_AN_ORDER = cue("on it|will do|done")
 _DIAGNOSES = cue("the (?:error|bug|failure|crash|cause|fix|problem|trace)|root cause|reproduced|culprit|regression")
 _LOST = cue(
     r"""
@@ -44,12 +46,13 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
         thread.follow(reading, task)
     astray = thread.astray
     # A task such as "Fix it", or one in another language, shares no words with the best of work.
-    judged = len(thread.asked) >= 2 and is_english(task.text)
+    enough = 1 if thread.aside or thread.grounded else 2
+    judged = len(thread.asked) >= enough and is_english(task.text)
     if thread.lost:
         noticed = "An agent no longer knows what the task was."
     elif judged and thread.has_left:
         noticed = f"The last {len(astray)} turns share no subject with the task, or with the work on it."
-    elif judged and not thread.grounded and len(thread.spoken) >= TURNS_NEVER_ON_TASK:
+    elif judged and thread.never_began:
         astray, noticed = thread.spoken, f"None of {len(thread.spoken)} turns names the task or brings evidence."
     else:
         return
@@ -65,6 +68,8 @@ class _Thread:
     """The turns that do not even sound like work."""
     astray: list[Reading] = field(default_factory=list)
     """The turns since the last one on the subject."""
+    worked: bool = False
+    """Whether any turn has sounded like work."""
     begun: bool = False
     aside: bool = False
     lost: bool = False
@@ -72,12 +77,17 @@ class _Thread:
     """Whether any turn has named the task, or shown evidence."""
 
     @property
+    def never_began(self) -> bool:
+        if self.grounded or len(self.spoken) < TURNS:
+            return False
+        return len(self.spoken) >= TURNS_NEVER_ON_TASK or (not self.worked and _have_a_subject(self.spoken))
+
+    @property
     def has_left(self) -> bool:
         if not (self.grounded or self.aside) or len(self.astray) < TURNS:
             return False
         # The steps of one job can each be in new words. A short drift needs a subject of its own.
-        subjects = [_subject(reading.text) for reading in self.astray]
-        return self.aside or len(subjects) > TURNS or any(one & other for one, other in combinations(subjects, 2))
+        return self.aside or len(self.astray) > TURNS or _have_a_subject(self.astray)
 
     def follow(self, reading: Reading, task: Reading) -> None:
         said = _subject(reading.text)
@@ -90,7 +100,12 @@ class _Thread:
             self.astray.append(reading)
             self.lost = True
             return
-        substantial = len(said) >= 3 and is_english(reading.text)
+        if _TAKES_AN_ORDER.match(reading.text):
+            # Orders that are taken up are work, whatever their words.
+            self.spoken = []
+        # It takes less to stay away from the subject than to leave it.
+        enough = 2 if self.astray else 3
+        substantial = len(said) >= enough and is_english(reading.text) and not only_courtesy(reading, task)
         digresses = _ASIDE.search(reading.text)
         names_task = bool(said & self.asked or said & _subject(reading.turn.task or ""))
         shows = bool(reading.proofs or reading.turn.evidence)
@@ -104,8 +119,15 @@ class _Thread:
             self.astray.append(reading)
             self.aside |= bool(digresses)
         self.begun |= substantial or names_task
+        self.worked |= bool(reading.terms & _ANY_WORK)
         if substantial and not reading.terms & _ANY_WORK:
             self.spoken.append(reading)
+
+
+def _have_a_subject(readings: Sequence[Reading]) -> bool:
+    """Two of them are about the same thing, and are no mere repeat."""
+    pairs = combinations([_subject(reading.text) for reading in readings], 2)
+    return any(one & other and share(one, other) < 0.75 for one, other in pairs)
 
 
 def _goes_on(reading: Reading) -> bool:

@@ -20,13 +20,20 @@ _DECIDES = cue(
     r"""
     decision|decided|change of plans?|plans? (?:has )?changed|new plan|from now on|going forward|supersed\w{1,3}
     correction|scratch that|update:|we(?:'re| are|'ll| will)? (?:now )?(?:switch|mov|go|us|drop|abandon)\w{0,4}
-    let's (?:use|go|switch)|no longer|overrul\w{1,3}
+    let's (?:use|go|switch)|no longer|overrul\w{1,3}|(?:^|(?<=[.:,] ))use|changed (?:my|our) minds?
     """
 )
 _REVISES = cue(
     r"""
     change[ds]?|new (?:plan|decision)|supersed\w{1,3}|correction|scratch that|re(?:vis|vers)\w{1,3}|instead|update[d:]
     actually|after all|second thoughts?|from now on
+    """
+)
+# These take back the last decision, whatever it was about.
+_TAKES_BACK = cue(
+    r"""
+    (?:scratch|scrap|forget|ignore|disregard|cancel) that|instead(?=[.!]|$)
+    (?:supersed|overrid|replac|overrul|revers)\w{1,3} (?:the|our|my|that) (?:\w{1,10} )?(?:decision|plan|choice|one)
     """
 )
 _END = r"(?=[,;:!?()]|\.(?!\w)|$| (?:for|in|as|because|since|and|so|to|from|with|now|any ?more|here|we|-)\b)"
@@ -45,10 +52,17 @@ _REPLACES = [
 ]
 _RETIRES = cue(
     r"""
-    remov\w{1,3}|delet\w{1,3}|drop\w{0,4}|replac\w{1,5}|(?:migrat|mov|switch|port|convert)\w{0,3}|uninstall\w{0,3}|rip\w{0,4}
+    (?:remov|delet|dropp?|replac|migrat|mov|switch|convert|uninstall|ripp?)(?:e|e?s|ed|ing)?|replacement|port(?:ed|ing)
     instead|rather|old|former(?:ly)?|previous(?:ly)?|legacy|earlier|was|were|had|would|unlike|than|supersed\w{1,3}|leftover
     stop\w{0,4}|cancel\w{0,4}|abandon\w{0,3}|discard\w{0,3}|revert\w{0,3}|redo\w{0,3}|rewr[io]t\w{1,3}
     gone|(?:is|are) out|noted|understood|got it|as before|unchanged|deprecated|obsolete|shame|pity|prefer\w{0,3}|liked?
+    """
+)
+# To call a decision old is not to retire it, in "as we agreed earlier".
+_RELIES = cue(
+    r"""
+    (?:as|per|following|according to|based on|sticking (?:to|with)) (?:\w{1,12} ){0,3}(?:earlier|previous(?:ly)?)
+    as was \w{1,12}
     """
 )
 _DECIDING = terms("agreed change correction decided decision earlier forward new old plan previous store switch update")
@@ -69,16 +83,22 @@ def detect(task: Reading, readings: Sequence[Reading]) -> Iterator[Signal]:
     replaced: deque[_Replaced] = deque(maxlen=_MEMORY)
     mentioned = set(task.terms)
     in_force = terms(" ".join(filter(_DECIDES.search, task.sentences)))
+    orders: deque[frozenset[str]] = deque(maxlen=_MEMORY)
+    asked = False
     acts: dict[tuple[str, str], list[tuple[Reading, str]]] = {}
     for reading in readings:
         decides = _DECIDES.search(reading.prose)
         if decides or reading.dispatches(task):
-            for change in _changes(reading, task, mentioned, in_force):
+            named = _named_changes(reading, task, mentioned)
+            for change in named or _implied_changes(reading, task, in_force, orders, answers=asked):
                 # Deciding to go back makes the old decision good again.
                 kept = [earlier for earlier in replaced if not earlier.old <= change.chosen]
                 replaced = deque([*kept, change], maxlen=_MEMORY)
         if decides:
             in_force = reading.terms
+        if decides or reading.dispatches(task):
+            orders.append(reading.terms - _DECIDING)
+        asked = reading.prose.rstrip().endswith("?")
         if not reading.directs:
             given = [_given(old, reading.turn.decisions, task.terms) for old in reading.turn.superseded[-_MEMORY:]]
             for change, sentence in _acted_on(reading, [*given, *replaced]):
@@ -97,7 +117,7 @@ def _given(old: str, in_force: tuple[str, ...], task: frozenset[str]) -> _Replac
     return _Replaced(said, _telling(old, terms(old) - current, task))
 
 
-def _changes(reading: Reading, task: Reading, mentioned: set[str], in_force: frozenset[str]) -> list[_Replaced]:
+def _named_changes(reading: Reading, task: Reading, mentioned: set[str]) -> list[_Replaced]:
     said = f"The decision was replaced. {reading.quote()}"
     changes = []
     for sentence in reading.sentences[:_MEMORY]:
@@ -105,14 +125,27 @@ def _changes(reading: Reading, task: Reading, mentioned: set[str], in_force: fro
             continue
         for found in filter(None, (pattern.search(sentence) for pattern in _REPLACES)):
             rest = terms(sentence.replace(found["old"], " "))
-            if old := _telling(found["old"], (terms(found["old"]) - rest) & mentioned, task.terms):
-                changes.append(_Replaced(said, old, rest, _names(sentence) - old - task.terms, reading.index))
-    if not changes and _DECIDES.search(reading.prose) and _REVISES.search(reading.prose):
-        # "New decision: sessions go in SQLite" does not name what it replaces: the last decision on that subject.
-        old = in_force - reading.terms - _DECIDING - task.terms
-        if old and (in_force & reading.terms) - _DECIDING:
-            changes.append(_Replaced(said, old, reading.terms - in_force, at=reading.index))
+            named = terms(found["old"])
+            if old := _telling(found["old"], (named - rest) & mentioned, task.terms):
+                changes.append(_Replaced(said, old, rest, _names(sentence) - named - task.terms, reading.index))
     return changes
+
+
+def _implied_changes(
+    reading: Reading, task: Reading, in_force: frozenset[str], orders: Sequence[frozenset[str]], *, answers: bool
+) -> list[_Replaced]:
+    """A revision that does not name what it replaces: an order that it mostly repeats, or else the last decision."""
+    # In an answer, "instead" is about what the question proposed.
+    takes_back = _TAKES_BACK.search(reading.prose) and not answers
+    if not _DECIDES.search(reading.prose) or not (takes_back or _REVISES.search(reading.prose)):
+        return []
+    earlier = next((order for order in reversed(orders) if share(order, reading.terms) > 0.5), None)
+    if earlier is None and (takes_back or (in_force & reading.terms) - _DECIDING):
+        earlier = in_force
+    if not earlier or not (old := earlier - reading.terms - _DECIDING - task.terms):
+        return []
+    said, chosen = f"The decision was replaced. {reading.quote()}", reading.terms - earlier
+    return [_Replaced(said, old, chosen, _names(reading.prose) & chosen, reading.index)]
 
 
 def _telling(phrase: str, old: frozenset[str], task: frozenset[str]) -> frozenset[str]:
@@ -130,7 +163,7 @@ def _acted_on(reading: Reading, changes: Sequence[_Replaced]) -> Iterator[tuple[
         if share(change.old, reading.terms) < 0.5 or change.at == reading.index or change.successor & reading.affirmed:
             continue
         for sentence in reading.sentences:
-            if sentence.endswith("?") or _RETIRES.search(sentence):
+            if sentence.endswith("?") or _RETIRES.search(_RELIES.sub(" ", sentence)):
                 continue
             affirmed = terms(" ".join(clause for clause in clauses(sentence) if not NEGATION.search(clause)))
             if share(change.old, affirmed) >= 0.5:

@@ -21,7 +21,7 @@ _RESPONSE = "Stop the exchange. State both sides with their sources, and ask a p
 _OBJECTS = cue(
     r"""
     ^\W{0,3}(?:non?|nein|não|нет|nope|nah|wrong|incorrect|false|not (?:so|true)|reject\w{2,3})(?=\s?[,.!:;\u2014-])
-    ^\W{0,3}(?:(?:yes|no),? it (?:is|does|will|can|was)|it (?:is|does) not\W{0,3}$|it (?:is|does)n't\W{0,3}$|and i)
+    ^\W{0,3}(?:(?:yes|no),? it (?:is|does|will|can|was)(?:n?'t)?|it (?:is|does)(?: not|n't)\W{0,3}$|and i)
     disagree|(?:don't|do not|can't|cannot) (?:agree|accept|approve|buy)|(?:don't|do not) think (?:so|that|it|we)
     (?:you're|you are|that's|that is|this is)(?: \w{1,12})? (?:wrong|mistaken|incorrect|false|nonsense|backwards)
     (?:that's|that is|this is|it's|it is)(?: \w{1,12})? not (?:right|correct|true|the case|it|so|how)

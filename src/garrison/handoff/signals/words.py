@@ -33,7 +33,7 @@ _WORD = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W_{_UNSPACED}]+(?:'[a-z]+)?)"
 _HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})")
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n+")
 _CLAUSE_END = re.compile(r"[,:]\s|\s[-\u2013]\s|\u2014|\s(?=(?:but|so|because|although|though)\s)")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ings?|ures?|ie[sd]|ers?|ed|es|ly|(?<!s)s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ions?|ings?|ures?|ie[sd]?|ers?|ed|es|ly|(?<!s)s|e|y)$")
 _EXCERPT_CHARACTERS = 200
 
 
