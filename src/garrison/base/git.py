@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from garrison.base.files import first_line
+from garrison.base.roots import find_root, git_line
 
 _BRANCH_PREFIX = "ref: refs/heads/"
 # What HEAD holds in a reftable repository, whose real HEAD is in a binary table.
@@ -20,12 +20,12 @@ class Checkout(NamedTuple):
 
     def repository(self) -> Path:
         """The folder that all linked worktrees of this repository have in common."""
-        common = real(self.git_dir / _first_line(self.git_dir / "commondir"))
+        common = real(self.git_dir / git_line(str(self.git_dir / "commondir")))
         return common.parent if common.name == ".git" else common
 
     def branch(self) -> str | None:
         """The branch, the short commit id on a detached HEAD, or None if HEAD does not say."""
-        head = _first_line(self.git_dir / "HEAD")
+        head = git_line(str(self.git_dir / "HEAD"))
         name = head.removeprefix(_BRANCH_PREFIX) if head.startswith(_BRANCH_PREFIX) else head[:8]
         return None if name in ("", _REFTABLE_PLACEHOLDER) else name
 
@@ -37,15 +37,5 @@ def real(path: Path | str) -> Path:
 
 def find_checkout(folder: Path) -> Checkout | None:
     """The nearest checkout at or above a real path, which itself need not exist any more."""
-    for root in (folder, *folder.parents):
-        git_dir = root / ".git"
-        pointer = _first_line(git_dir)
-        if pointer.startswith("gitdir: "):
-            return Checkout(root, root / pointer.removeprefix("gitdir: "))
-        if _first_line(git_dir / "HEAD"):
-            return Checkout(root, git_dir)
-    return None
-
-
-def _first_line(path: Path) -> str:
-    return os.fsdecode(first_line(path).replace(b"\0", b""))
+    found = find_root(str(folder))
+    return Checkout(*map(Path, found)) if found else None

@@ -10,9 +10,11 @@ from garrison.ledger.migrations import MIGRATIONS, format_version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from types import TracebackType
-    from typing import Any
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
 
 # A hook lets its tool run within a second, whatever state the ledger is in.
 BUSY_TIMEOUT_S = 0.5
@@ -45,6 +47,13 @@ class GuardStore:
     def read(self, query: str, *values: object) -> "list[tuple[Any, ...]]":
         try:
             return self._connect().execute(query, values).fetchall()
+        except (sqlite3.Error, OSError) as error:
+            raise self._failed(error) from error
+
+    def query(self, reader: "Callable[[sqlite3.Connection, float], list[T]]", now: float) -> "list[T]":
+        """As `read`, for a table that has a reader of its own."""
+        try:
+            return reader(self._connect(), now)
         except (sqlite3.Error, OSError) as error:
             raise self._failed(error) from error
 

@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 from itertools import permutations
 from typing import NamedTuple
 
-LEASE_TERM = timedelta(minutes=10)
+from garrison.world.terms import LEASE_TERM_S
+
+LEASE_TERM = timedelta(seconds=LEASE_TERM_S)
 
 # Whether a root session, or one of its subagents, was in mid-turn at a moment.
 MidTurn = Callable[[str, datetime], bool]
@@ -29,6 +31,22 @@ class Contest(NamedTuple):
 
 def is_live(lease: Lease, now: datetime) -> bool:
     return now - lease.edited_at < LEASE_TERM
+
+
+def in_the_way(edit: Lease, leases: Collection[Lease], *, whole_worktree: bool = False) -> list[Lease]:
+    """The leases that forbid an edit for as long as their holders are in mid-turn, be it the same turn or a later one.
+
+    A file passes to whoever edited it last. Otherwise two that had taken turns at it would lock each other out.
+    """
+    near = [
+        lease
+        for lease in leases
+        if lease.worktree == edit.worktree and (whole_worktree or lease.file == edit.file)
+        if is_live(lease, edit.edited_at)
+    ]
+    own = [lease.edited_at for lease in near if lease.root_session == edit.root_session]
+    taken_at = max(own, default=None)
+    return [lease for lease in near if taken_at is None or lease.edited_at > taken_at]
 
 
 def contests(leases: Iterable[Lease], now: datetime, *, ended: Collection[str], mid_turn: MidTurn) -> Iterator[Contest]:

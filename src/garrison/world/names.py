@@ -5,7 +5,10 @@ from itertools import count
 from zlib import crc32
 
 from garrison.base.text import folded
-from garrison.world.state import SessionState
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from garrison.world.state import SessionState
 
 _FIRST = (
     *("Al", "Bar", "Bel", "Bri", "Cal", "Cor", "Dar", "Del", "Ed", "El", "Fal", "Fen"),
@@ -29,7 +32,7 @@ def name_for(session_id: str, taken: Collection[str]) -> str:
     return next(name for name in spellings if name not in taken and folded(name) not in taken)
 
 
-def arriving_name(session_id: str, sessions: Mapping[str, SessionState], stored: Mapping[str, str]) -> str:
+def arriving_name(session_id: str, sessions: "Mapping[str, SessionState]", stored: Mapping[str, str]) -> str:
     """A stored name is held for its session even while that is away, so that it can be resumed with no clash."""
     if session_id in stored:
         return stored[session_id]
@@ -37,8 +40,8 @@ def arriving_name(session_id: str, sessions: Mapping[str, SessionState], stored:
 
 
 def with_names(
-    sessions: Mapping[str, SessionState], before: Mapping[str, str], stored: Mapping[str, str]
-) -> dict[str, SessionState]:
+    sessions: "Mapping[str, SessionState]", before: Mapping[str, str], stored: Mapping[str, str]
+) -> "dict[str, SessionState]":
     """The sessions once the stored names have changed. A generated name stays unless it is now someone's own."""
     held = set(map(folded, stored.values()))
     named = {
