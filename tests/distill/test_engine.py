@@ -41,6 +41,10 @@ def test_a_long_line_keeps_its_ends_and_its_failure_and_counts_the_rest():
         ("ok 7 - fails loudly", Role.PASS),
         ("t.py::test_passed FAILED [ 9%]", Role.TITLE),
         ("not ok 8 - is ok", Role.TITLE),
+        ("check of the gate: OK", Role.PASS),
+        ("check of the gate: NOT OK", Role.TITLE),
+        ("ERROR: the gate was shut, yet it said OK", Role.ERROR),
+        ("the server said 200 OK", Role.PLAIN),
         ("--- FAIL: TestOk (0.00s)", Role.TITLE),
         ("a.c:1:2: warning: 'error_table' is unused", Role.WARNING),
         ("a.c:1:2: error: the warning count is const", Role.ERROR),
@@ -108,6 +112,48 @@ def test_copies_of_one_fault_never_crowd_out_another(copies, message, max_bytes)
     text = distilled([line for lines in reports for line in lines], max_bytes=max_bytes)
     for needed in ("test_the_odd_one", 'till.py", line 8', "shop.Refused: no such customer", "tax.py"):
         assert needed in text
+
+
+def test_the_same_message_from_another_place_is_another_fault():
+    def through(name, file):
+        title, first, *frames = report(name, file=file)
+        return [
+            title,
+            first,
+            f'  File "tests/{name}.py", line 3, in test',
+            '  File "shop/api.py", line 2, in get',
+            *frames,
+        ]
+
+    others = ["till.py", "stock.py", "refund.py", "ledger.py"]
+    files = ["tax.py"] * 200 + others + ["tax.py"] * 200
+    text = distilled([line for name, file in zip(names(404), files, strict=True) for line in through(name, file)])
+    assert all(f'shop/{file}", line 8' in text for file in others)
+    assert "the same 399 more times" in text
+
+
+@pytest.mark.parametrize("line", ["ERROR order {order} got status {status}", "INFO GET /orders/{order} {status} 3ms"])
+def test_an_odd_number_among_like_lines_is_kept(line):
+    lines = [line.format(order=7_000 + n, status=401 if n == 250 else 503) for n in range(400)]
+    assert lines[250] in distilled(lines, exit_code=0)
+
+
+def test_a_duration_in_a_message_is_part_of_it():
+    failures = [f"ERROR backoff = {got}, want 3s" for got in ("30s", "0s", "500ms")]
+    assert "\n".join(failures) in distilled([*passing(200), *failures, *passing(9, seed=1)])
+
+
+@pytest.mark.parametrize(
+    ("path", "foreign"), [("/srv/shop/src/internal/tax/tax.go", False), ("/usr/local/go/src/runtime/panic.go", True)]
+)
+def test_a_project_may_have_folders_named_like_the_runtimes(path, foreign):
+    assert read(f"\t{path}:12 +0x1d").foreign is foreign
+
+
+def test_a_score_of_failures_in_unknown_words_are_all_kept():
+    lines = [f"ukaguzi {name} {'umeshindwa' if n % 40 == 7 else 'umefaulu'}" for n, name in enumerate(names(900))]
+    text = distilled(lines)
+    assert all(line in text for line in lines if "umeshindwa" in line)
 
 
 def test_one_message_at_many_places_lists_the_places():

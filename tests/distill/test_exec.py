@@ -5,6 +5,7 @@ import os
 import pty
 import random
 import resource
+import select
 import signal
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from garrison.base.saving import locked
 from garrison.distill import logs
 from tests.distill.outputs import log_id
 from tests.support.running import COMMAND, eventually, garrison
@@ -194,6 +196,36 @@ def test_a_reader_that_left_does_not_change_the_exit_code(spawn):
     process = spawn(*COMMAND, "exec", "--shell", "seq 3000; exit 5", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 5)
+
+
+@pytest.mark.parametrize(
+    "before", ["exec >&-", "exec <&- >&- 2>&-", "for n in $(seq 1100); do exec {fd}</dev/null; done"]
+)
+def test_closed_or_many_descriptors_do_not_change_the_exit_code(before):
+    script = f'ulimit -n 2000; {before}; exec "$@" exec --shell "seq 3000; exit 5"'
+    assert subprocess.run(["bash", "-c", script, "bash", *COMMAND], capture_output=True, timeout=30).returncode == 5
+
+
+def test_a_lock_that_is_never_given_up_holds_no_command():
+    with locked(logs.make_folder() / "totals.lock"):
+        assert log_id(garrison("exec", "--", "seq", 3_000).stdout)
+
+
+def test_each_signal_prints_what_has_come_since(start):
+    script = (
+        "trap 'echo error: reloaded' HUP; trap 'echo error: stopping' TERM; touch ready; while :; do sleep 0.01; done"
+    )
+    process = start("sh", "-c", script)
+    try:
+        for number, said in ((signal.SIGHUP, b"error: reloaded\n"), (signal.SIGTERM, b"error: stopping\n")):
+            # On a busy machine the command may answer only after the report.
+            def reported(number=number):
+                os.kill(process.pid, number)
+                return select.select([process.stdout], [], [], 1)[0] and os.read(process.stdout.fileno(), 4096)
+
+            eventually(lambda said=said, reported=reported: said in (reported() or b""))
+    finally:
+        os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_with_no_folder_for_logs_it_runs_and_cites_none(monkeypatch):

@@ -1,5 +1,7 @@
 """Outputs too long to be examined whole. The sieve's sizes are scaled down, so that they need not be megabytes."""
 
+import re
+
 import pytest
 
 from garrison.distill.engine import sieve
@@ -46,7 +48,15 @@ def test_repeats_that_did_not_pass_are_counted_and_hide_no_other_error():
     lines.insert(5_000, "ERROR disk is full after 3 tries")
     text = distilled(lines)
     assert "disk is full" in text
-    assert "the same 8999 more times" in text
+    assert sum(map(int, re.findall(r"much the same (\d+) more", text))) == 8_998
+
+
+def test_failures_that_differ_only_in_their_numbers_pass():
+    lines = passing(6_000)
+    failures = [f"pay.c:{line}:1: error: expected ';'" for line in (10, 250, 777)]
+    lines[2_000], lines[2_001], lines[4_000] = failures
+    text = distilled(lines)
+    assert all(failure in text for failure in failures)
 
 
 def test_failures_that_found_no_room_are_owned_up_to():

@@ -3,6 +3,7 @@
 DEFAULT_MAX_BYTES = 8_000
 # Up to here, cutting would save less than its marks and footer cost in trust.
 MAX_UNCHANGED_BYTES = 2_000
+_FOOTER_BYTES = 120
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Distiller:
 
     def interim(self, state: str) -> bytes:
         """What there is so far, for a caller that may be killed before the end. Some room is held back for that."""
-        return self._report(state, True, self._room * 3 // 4)
+        return self._report(state, True, max(0, min(self._room * 3 // 4, self._room - _FOOTER_BYTES)))
 
     def finish(self, exit_code: int | None, *, cause: str = "") -> bytes:
         """`cause` says how it ended, where the exit code alone does not."""

@@ -45,9 +45,8 @@ class LogWriter:
         self.size = 0
         self.problem = "it was removed meanwhile"
         self._file: BinaryIO | None = None
-        self._path = folder() / f"{self.id}.{tool}.log"
         try:
-            make_folder()
+            self._path = make_folder() / f"{self.id}.{tool}.log"
             self._file = open(self._path, "xb", opener=lambda path, flags: os.open(path, flags, 0o600))  # noqa: SIM115
         except OSError as error:
             self.problem = str(error.strerror)

@@ -21,9 +21,10 @@ _CANNOT_RUN, _NOT_FOUND = 126, 127
 
 
 def distill_stdin(*, exit_code: int | None = None, max_bytes: int = DEFAULT_MAX_BYTES, tool: str | None = None) -> int:
+    _fill_standard_descriptors()
     distiller = Distiller(max_bytes=max_bytes, command=[tool] if tool else [])
     inbox = Inbox(*STOPPING)
-    while inbox.fd not in select.select([0, inbox.fd], [], [])[0]:
+    while inbox.fd not in _ready([0, inbox.fd]):
         if not _pass_on(0, distiller):
             _print(distiller.finish(exit_code))
             # The system keeps one byte of an exit code, and 256 must not come out as success.
@@ -43,6 +44,7 @@ def shell_command(script: str) -> list[str]:
 
 
 def execute(command: list[str], *, max_bytes: int = DEFAULT_MAX_BYTES) -> int:
+    _fill_standard_descriptors()
     distiller = Distiller(max_bytes=max_bytes, command=command)
     inbox = Inbox(signal.SIGCHLD, *RELAYED)
     witness = Witness()
@@ -105,21 +107,21 @@ def _environment() -> dict[bytes, bytes]:
 
 
 def _follow(pid: int, output: int, distiller: Distiller, inbox: Inbox, witness: Witness) -> tuple[int, int | None]:
-    """Until the command exits: its exit code, and the first signal that asked it to."""
+    """Until the command exits: its exit code, and the last signal that asked it to."""
     watched = [output, inbox.fd]
     stopped_by: int | None = None
     deadline: float | None = None
     while True:
         timeout = None if deadline is None else max(0, deadline - time.monotonic())
-        ready = select.select(watched, [], [], timeout)[0]
+        ready = _ready(watched, timeout)
         if output in ready and not _pass_on(output, distiller):
             watched.remove(output)
         if inbox.fd in ready:
             received = [number for number in inbox.take() if number != signal.SIGCHLD]
             if received and not witness.was_signalled():
                 _relay(pid, received)
-            if stopped_by is None and (stopping := [number for number in received if number in STOPPING]):
-                stopped_by, deadline = stopping[0], time.monotonic() + _GRACE_S
+            if stopping := [number for number in received if number in STOPPING]:
+                stopped_by, deadline = stopping[-1], deadline or time.monotonic() + _GRACE_S
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
                 return os.waitstatus_to_exitcode(status), stopped_by
@@ -137,6 +139,21 @@ def _relay(pid: int, numbers: list[int]) -> None:
             return
 
 
+def _ready(descriptors: list[int], timeout_s: float | None = None, event: int = select.POLLIN) -> list[int]:
+    # Not select(), which refuses a descriptor above 1023.
+    poller = select.poll()
+    for descriptor in descriptors:
+        poller.register(descriptor, event)
+    return [descriptor for descriptor, _ in poller.poll(None if timeout_s is None else timeout_s * 1000)]
+
+
+def _fill_standard_descriptors() -> None:
+    """If one is closed, a pipe of ours would take its number. These stand-ins are not passed on to the command."""
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
+
+
 def _pass_on(source: int, distiller: Distiller) -> bool:
     """False at the end of the output."""
     data = os.read(source, _READ_BYTES)
@@ -147,7 +164,7 @@ def _pass_on(source: int, distiller: Distiller) -> bool:
 def _drain(source: int, distiller: Distiller) -> bool:
     """Read on for a moment. False if something still holds the other end."""
     deadline = time.monotonic() + _LINGER_S
-    while select.select([source], [], [], max(0, deadline - time.monotonic()))[0]:
+    while _ready([source], max(0, deadline - time.monotonic())):
         if not _pass_on(source, distiller):
             return True
         if time.monotonic() > deadline:
@@ -179,7 +196,7 @@ def _cannot_run(program: str, error: OSError) -> int:
 def _print(data: bytes, target: int = 1) -> None:
     try:
         while data:
-            select.select([], [target], [])
+            _ready([target], event=select.POLLOUT)
             data = data[os.write(target, data) :]
     except OSError:
         # The reader has left, as `head` does. The exit code still counts.

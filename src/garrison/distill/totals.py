@@ -1,15 +1,18 @@
 """How many bytes went in and came out, by tool. The totals outlive the logs."""
 
+import fcntl
 import json
+import time
 from contextlib import suppress
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from garrison.base.errors import UserError
-from garrison.base.saving import locked, replace_file
+from garrison.base.saving import replace_file
 from garrison.distill.logs import folder, make_folder
 
 FORMAT = 1
 MAX_TOOLS = 200
+_LOCK_WAIT_S = 0.5
 _FILE = "totals.json"
 
 
@@ -45,9 +48,20 @@ def read() -> dict[str, Totals]:
 
 def add(tool: str, more: Totals) -> None:
     """Where nothing can be written, the run goes uncounted."""
-    with suppress(OSError, UserError), locked(make_folder() / "totals.lock"):
+    with suppress(OSError, UserError), (make_folder() / "totals.lock").open("ab") as lock:
+        _lock(lock)
         tools = read()
         name = tool if tool in tools or len(tools) < MAX_TOOLS else "other"
         tools[name] = tools.get(name, Totals()).plus(more)
         stored = {"format": FORMAT, "tools": {name: totals._asdict() for name, totals in tools.items()}}
         replace_file(folder() / _FILE, json.dumps(stored).encode(), mode=0o600)
+
+
+def _lock(file: BinaryIO) -> None:
+    """A count is not worth holding up a command for, should another run have been suspended with the lock."""
+    deadline = time.monotonic() + _LOCK_WAIT_S
+    while time.monotonic() < deadline:
+        with suppress(BlockingIOError):
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        time.sleep(0.002)
+    raise TimeoutError

@@ -57,7 +57,10 @@ def choose(output: Output, max_bytes: int, *, failed: bool | None) -> list[str]:
     writer.add(writer.context(found.first + found.further[:_DOZEN], _FEW), allowing(_CONTEXT_BYTES))
     writer.add(found.named_again[:_DOZEN], cap)
     if unexplained:
-        writer.add([*around.last_words(), *around.samples(_DOZEN), *around.odd_lines()], allowing(_UNEXPLAINED_BYTES))
+        writer.add(
+            [*around.last_words(), *around.samples(), *around.minorities(), *around.odd_lines()],
+            allowing(_UNEXPLAINED_BYTES),
+        )
 
     writer.add(writer.context(found.first + found.further + found.suspects), comfort)
     writer.show(found.crowd if failed is not False else [], comfort)
@@ -66,7 +69,7 @@ def choose(output: Output, max_bytes: int, *, failed: bool | None) -> list[str]:
     writer.add(around.odd_lines(), min(comfort, allowing(_UNEXPLAINED_BYTES)))
     if not failed and not found.first:
         writer.add(around.opening(), comfort)
-    writer.add(around.samples(1), comfort)
+    writer.add(around.samples(), comfort)
     return writer.close([f.shown.failure.head for f in found.first + found.further + found.crowd] + found.unreported)
 
 
@@ -140,12 +143,14 @@ class _Writer:
 
     def _note(self, fault: Fault, most: int) -> str:
         heads = (self._output.lines[portrait.failure.head] for portrait in (fault.shown, *fault.copies))
-        count = len(fault.copies) + sum(self._output.excerpt.repeats[line.number] for line in heads)
+        unseen = sum(self._output.excerpt.repeats[line.number] for line in heads)
+        count = len(fault.copies) + unseen
         if not count or fault.certainty is Certainty.SUSPECT:
             return ""
         names = self._labels(fault, most)
         listing = f": {', '.join(names)}{', ...' * (count > most)}" if names else ""
-        return f"[... {'the same' if fault.exact else 'much the same'} {counted(count, 'more time')}{listing}]"
+        likeness = "the same" if fault.exact and not unseen else "much the same"
+        return f"[... {likeness} {counted(count, 'more time')}{listing}]"
 
 
 def _end(fault: Fault) -> int:

@@ -2,14 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from garrison.distill.engine.failures import Certainty
 from garrison.distill.engine.output import Output
 from garrison.distill.engine.portraits import Portrait
 from garrison.distill.engine.roles import Role, opened_test
-from garrison.distill.engine.templates import without_numbers
+from garrison.distill.engine.templates import numeric_outliers, without_numbers
 from garrison.distill.engine.vocabulary import FAILURE_GLYPHS
 
 T = TypeVar("T")
@@ -18,13 +18,13 @@ T = TypeVar("T")
 _MAX_SHOWN_PLACES = 4
 # Of more failures than this at one place that differ only in numbers, a few stand for all.
 _MAX_VARIANTS = 12
-_SAMPLE_VARIANTS = 2
 
-# Addresses, durations, times and threads differ between two copies of one failure.
+# Addresses, times and threads differ between two copies of one failure.
 _VOLATILE = re.compile(
-    r"(?=[\dt])(?:0x[\da-f]{6,}|\b[\d.]++ ?(?:m?s|sec)\b|(?:\d{4}-\d\d-\d\d.)?\d\d:\d\d:\d\d[\d.,Z]*"
+    r"(?=[\dt])(?:0x[\da-f]{6,}|(?:\d{4}-\d\d-\d\d.)?\d\d:\d\d:\d\d[\d.,Z]*"
     r"|^thread '.*?'(?: \(\d+\))?)"
 )
+_COLUMN = re.compile(r"(?<=\d):\d+$")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’""")  # noqa: RUF001
 _BEFORE_NAME = re.compile(
     rf"(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*+\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
@@ -63,13 +63,11 @@ class _Case(NamedTuple):
 def find_faults(output: Output, portraits: Iterable[Portrait]) -> list[Fault]:
     groups: list[list[_Case]] = []
     for same in _grouped((_case(output, p) for p in portraits), lambda c: (c.portrait.failure.certainty, c.message)):
-        by_place = _grouped(same, lambda c: (c.sites, () if c.portrait.failure.titled else tuple(c.portrait.name)))
-        groups += by_place if len(by_place) <= _MAX_SHOWN_PLACES else [same]
+        groups += _by_cause(same)
 
     merged: list[list[_Case]] = []
     for variants in _grouped(groups, lambda group: (group[0].unnumbered, group[0].sites)):
-        apart = len(variants) if len(variants) <= _MAX_VARIANTS else _SAMPLE_VARIANTS
-        merged += [*variants[: apart - 1], [case for group in variants[apart - 1 :] for case in group]]
+        merged += variants if len(variants) <= _MAX_VARIANTS else _sampled(variants)
 
     wordings = Counter(group[0].wording for group in merged)
 
@@ -89,6 +87,22 @@ def find_faults(output: Output, portraits: Iterable[Portrait]) -> list[Fault]:
     return faults
 
 
+def _by_cause(same: list[_Case]) -> Iterator[list[_Case]]:
+    """Failures with one message. Each test adds a place of its own, so a cause shows in the places that they share."""
+    counts = Counter(site for case in same for site in set(case.sites))
+    for cause in _grouped(same, lambda case: tuple(site for site in case.sites if counts[site] > 1)):
+        by_place = _grouped(cause, lambda c: (c.sites, () if c.portrait.failure.titled else tuple(c.portrait.name)))
+        unrelated_tests = cause[0].portrait.failure.titled and all(counts[site] == 1 for site in cause[0].sites)
+        yield from by_place if len(by_place) <= (_MAX_VARIANTS if unrelated_tests else _MAX_SHOWN_PLACES) else [cause]
+
+
+def _sampled(variants: list[list[_Case]]) -> list[list[_Case]]:
+    """The first, those with an odd number, and the second for all the rest."""
+    odd = numeric_outliers([group[0].message for group in variants])
+    first, *usual = (group for at, group in enumerate(variants) if at not in odd)
+    return [first, *(variants[at] for at in sorted(odd)), [case for group in usual for case in group]]
+
+
 def test_name(output: Output, portrait: Portrait) -> str:
     """A title without its marks, numbers and timing."""
     bodies = [output.readings[place].body for place in portrait.name]
@@ -102,15 +116,16 @@ def label(output: Output, copy: Portrait, shown: Portrait) -> str:
     """What tells a copy from the failure that is shown for it."""
     known = set(map(output.own_location, shown.sites))
     sites = [str(output.own_location(place)) for place in copy.sites]
-    places = [at for at in sites if at not in known][:1]
+    places = list({_COLUMN.sub("", at): at for at in sites if at not in known}.values())
     if copy.failure.titled:
         name = test_name(output, copy)
-        elsewhere = places and known.isdisjoint(sites) and places[0] not in name
-        return f"{name} ({places[0]})" if elsewhere else name
+        # A single new place among known ones is only the test's own line.
+        elsewhere = [at for at in places[:2] if at not in name] if len(places) > 1 or known.isdisjoint(sites) else []
+        return f"{name} ({' '.join(elsewhere)})" if elsewhere else name
     shared = output.readings[shown.failure.head].body.split()
     words = [word for word in _VOLATILE.sub("", output.readings[copy.failure.head].body).split() if word not in shared]
     heading = [output.readings[place].body for place in copy.name]
-    return " ".join(heading + (places or words[:3])).strip(":,")
+    return " ".join(heading + (places[:1] or words[:3])).strip(":,")
 
 
 def _case(output: Output, portrait: Portrait) -> _Case:

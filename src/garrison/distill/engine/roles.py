@@ -61,7 +61,8 @@ _NETWORK_ADDRESS = re.compile(r"//[^/]|[^/]*\.(?:com|org|net|io|local|internal)$
 _FOREIGN = re.compile(
     r"site-packages|dist-packages|node_modules|\bnode:|\(internal/|/usr/(?:local/)?(?:lib|include|share|src/(?!app))"
     r"|/lib/(?:python|ruby|perl|gcc|jvm)|<frozen |<internal:|/gems/|/vendor/|/rustc/|\.cargo/|\.rustup/|/pkg/mod/"
-    r"|/src/(?:runtime|testing|reflect|sync|net|internal)/[\w/]+\.(?:go|s):|/lib/std/|sysdeps/|libsanitizer|\.\./csu/"
+    r"|(?:/go[\w.-]*|/libexec|toolchain@[^/]+)/src/(?:runtime|testing|reflect|sync|net|os|time|internal)/"
+    r"|/lib/std/|sysdeps/|libsanitizer|\.\./csu/"
     r"|(?:^|\bat )(?:[\w.]+/)?"
     r"(?:javax?|jdk|sun|kotlin|scala|junit|System|org\.(?:junit|gradle|apache|springframework))\."
 )
@@ -80,17 +81,18 @@ _TIMING = r"(?: ++[\[(]?+[\d. ]++(?:%|sec|m?s)?+[\])]?+){0,3}+$"
 _PASS = _pattern(
     "passes",
     rf"\s*(?:[{words.PASS_GLYPHS}]|ok\b|PASS(?:ED)?\b(?! *\]? +\d+ test)|[\[(](?i:pass|ok)[\])])",
-    rf".*?(?:\s(?:PASSED|SKIPPED|XFAIL|OK|\[OK\]|\| PASS \||[{words.PASS_GLYPHS}])"
-    rf"|\.\.\. ?(?i:ok|passed|ignored|skipped))(?: \(.*\)| '.*')?{_TIMING}",
+    rf"(?:\S+::.*? (?:PASSED|SKIPPED|XFAIL)|.*?\.\.\. ?(?i:ok|passed|ignored|skipped))(?: \(.*\)| '.*')?{_TIMING}",
     r"\S+:\d+: (?:SUCCESS|PASSED):",
 )
+# This may also be the end of a message, so it counts only on a line that is nothing else.
+_ENDS_WELL = re.compile(rf"(?<!\d)\s(?:PASSED|SKIPPED|OK|\[OK\]|\| PASS \||[{words.PASS_GLYPHS}]){_TIMING}")
 _OPENER = _pattern("openers")
 _TITLE = _pattern(
     "titles",
     rf"\s*(?:[{words.FAILURE_GLYPHS}] |(?:[-=]+ |\[[^\]]*\] )*[\[(]? *(?:FAIL(?:ED|URE)?\b|fail[\])]))",
     r"\s*\d+\) \S",
     r"(?:\[[^\]]*\] )*ERROR:? \S+(?:::\S| \([\w.]+\))",
-    rf".*?\s[\[(]?(?:FAIL(?:ED)?(?: - \d+)?|ERROR)(?:[\])!]*| \|){_TIMING}",
+    rf".*?\s[\[(]?(?:FAIL(?:ED)?(?: - \d+)?|ERROR|(?i:not (?:ok|passed)))(?:[\])!]*| \|){_TIMING}",
 )
 _COUNTED = r"(?:pass(?:ed|ing|es)?|fail(?:ed|ing|ures?|s)?|errors?|warnings?|problems?|tests?|examples?|specs?|issues?)"
 _TALLY = re.compile(
@@ -193,4 +195,6 @@ def _role(line: str, body: str, location: str | None) -> Role:
     # The first level in a line is its own; a later one is quoted.
     if level := _LEVEL.search(body):
         return Role[str(level.lastgroup)]
-    return Role.COMPLAINT if tells_of_failure(body) or words.COMPLAINT.search(body) else Role.PLAIN
+    if tells_of_failure(body) or words.COMPLAINT.search(body):
+        return Role.COMPLAINT
+    return Role.PASS if not location and _ENDS_WELL.search(line) else Role.PLAIN

@@ -27,6 +27,7 @@ _FLAG = b"\0"
 _NUMBERS = b"0123456789abcdef"
 _LETTERS = b"0123456789abcdefghijklmnopqrstuvwxyz_" + bytes(range(0x80, 0x100))
 _FEW_NEW_SHAPES = 8
+_MAX_VARIANTS = 30
 _LINES_BEFORE = 8
 
 
@@ -59,6 +60,7 @@ class Sieve:
         self._skeletons: Counter[int] = Counter()
         self._spent: set[int] = set()
         self._failures: dict[int, int] = {}
+        self._variants: Counter[int] = Counter()
         self._repeats: Counter[int] = Counter()
         self._unexamined = 0
 
@@ -111,6 +113,7 @@ class Sieve:
         whole_from = len(raws) if whole_after is None else max(0, whole_after - self._number)
         wanted = {*range(max(whole_until, self._owed)), *range(whole_from, len(raws))}
         self._sift(raws, shapes, wanted)
+        self._sift_variants(shapes, wanted)
 
         last_kept = self._lines[-1].number if self._lines else 0
         kept = [at for at in sorted(wanted) if at < len(raws) and self._number + at + 1 > last_kept]
@@ -155,6 +158,15 @@ class Sieve:
         failures = {at for at, skeleton in zip(places, skeletons, strict=True) if _FLAG[0] in skeleton}
         self._failures.update({shapes[at]: self._number + at + 1 for at in failures & wanted})
         self._unexamined += len(failures - wanted)
+
+    def _sift_variants(self, shapes: list[int], wanted: set[int]) -> None:
+        """A failure with other numbers may be another failure, so the first few of each shape pass."""
+        unfilled = {shape for shape in self._failures.keys() & shapes if self._variants[shape] < _MAX_VARIANTS}
+        for at in [at for at, shape in enumerate(shapes) if shape in unfilled and at not in wanted] if unfilled else ():
+            if self._variants[shapes[at]] < _MAX_VARIANTS and self._room > _MIDDLE_BYTES // 2:
+                self._variants[shapes[at]] += 1
+                self._room -= MAX_LINE_BYTES
+                wanted.update(range(at, at + 5))
 
 
 def _reach(failure: bool, earlier: int, room: float) -> tuple[int, int] | None:

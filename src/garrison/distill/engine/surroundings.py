@@ -17,6 +17,8 @@ _MAX_TALLIES_ALIKE = 20
 _MAX_SHORT_TALLY_CHARACTERS = 30
 _OPENING_ALIKE = 8
 _MAX_SAMPLED = 5
+_MAX_MINORITY_LINES = 12
+_MINORITY_SHARE = 0.05
 _MAX_LINES_TO_ENTRY = 4
 
 
@@ -62,13 +64,20 @@ class Surroundings:
         if not any(role in (Role.PASS, Role.WARNING, Role.TALLY) for role in output.roles[-_TAIL_LINES:]):
             yield from takewhile(is_early, range(len(output)))
 
-    def samples(self, most: int) -> Iterator[int]:
-        """Lines of the least common routines: all of one that has no more than `most`, else its first."""
+    def samples(self) -> list[int]:
+        """The first line of each of the least common routines."""
+        return [alike[0] for alike in self._routines()]
+
+    def minorities(self) -> list[int]:
+        """All lines of the routines that are small beside the whole. In unknown words, these may be the failures."""
+        most = max(_MAX_MINORITY_LINES, int(_MINORITY_SHARE * len(self._output)))
+        return [place for alike in self._routines() if len(alike) <= most for place in alike]
+
+    def _routines(self) -> list[list[int]]:
         output = self._output
         routines = (alike for alike in output.templates if not output.is_rare(alike[0]) and self._is_loose(alike[0]))
-        for alike in sorted(routines, key=len)[:_MAX_SAMPLED]:
-            if alike[0] == 0 or output.roles[alike[0] - 1] is not Role.OPENER:
-                yield from alike if len(alike) <= most else alike[:1]
+        least_common = sorted(routines, key=len)[:_MAX_SAMPLED]
+        return [alike for alike in least_common if alike[0] == 0 or output.roles[alike[0] - 1] is not Role.OPENER]
 
     def _is_final(self, tally: int) -> bool:
         output = self._output

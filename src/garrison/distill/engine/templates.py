@@ -13,6 +13,10 @@ _NUMBER = re.compile(r"(?<![^\W_])(?:0x)?[a-f]*+\d[\da-f]{4,}(?![^\W_])|\d+(?:[.
 _WORD = r"[\w/@+~]++(?:[.'-][\w/@+~]++)*+"
 _PHRASE = re.compile(rf"{_WORD}(?: {_WORD})*+")
 _RUN = re.compile(r"(.)\1+")
+# A whole number that stands alone, and so may be a status and not a time or a part of a name.
+_CODE = re.compile(r"(?<![\w./-])\d++(?![\w%/-]|[.:]\d| ?m?s\b)")
+_MAX_CODES = 6
+_MIN_ROUTINE = 50
 _MAX_PHRASES = 8
 # A word is a fixture of a group only if this many lines have it.
 _MIN_SHARED = 5
@@ -47,11 +51,30 @@ def group_by_template(texts: Sequence[str]) -> list[list[int]]:
             shape = shapes[masked] = _Shape(masked)
             skeletons[_RUN.sub(r"\1", _PHRASE.sub("w", masked)), len(shape.words)].append(shape)
         shapes[masked].places.append(place)
-    return [
-        sorted(place for shape in template for place in shape.places)
-        for (_, width), group in skeletons.items()
-        for template in _split(group, range(width))
-    ]
+    templates = []
+    for (_, width), group in skeletons.items():
+        for template in _split(group, range(width)):
+            places = sorted(place for shape in template for place in shape.places)
+            odd = numeric_outliers([texts[place] for place in places]) if len(places) >= _MIN_ROUTINE else set()
+            templates.append([place for at, place in enumerate(places) if at not in odd])
+            templates += [[places[at]] for at in sorted(odd)]
+    return templates
+
+
+def numeric_outliers(texts: Sequence[str]) -> set[int]:
+    """Which of these like texts have an odd number where nearly all the others agree: a 500 among 200s."""
+    rows = [_CODE.findall(text) for text in texts]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    regular = [(at, row) for at, row in enumerate(rows) if len(row) == width]
+    odd: set[int] = set()
+    for column in range(min(width, _MAX_PHRASES)):
+        counts = Counter(row[column] for _, row in regular)
+        rare = {code for code, count in counts.items() if count < _MIN_SHARED}
+        if len(counts) - len(rare) <= _MAX_CODES and sum(map(counts.__getitem__, rare)) <= min(
+            _MAX_CODES, len(rows) // 10
+        ):
+            odd.update(at for at, row in regular if row[column] in rare)
+    return odd
 
 
 def _split(whole: list[_Shape], all_slots: Sequence[int]) -> Iterator[list[_Shape]]:
