@@ -68,8 +68,7 @@ class Stage:
     def install(self, *vendors, flags=()):
         """The real `garrison install`, and then what it leaves to the user. Change the CLIs' settings before this."""
         environment = {name: value for vendor in vendors for name, value in self.environment(vendor).items()}
-        chosen = [word for vendor in vendors for word in ("--vendor", vendor)]
-        done = garrison("install", *chosen, "--yes", *flags, env=environment, cwd=self.project)
+        done = garrison("install", *vendors, "--yes", *flags, env=environment, cwd=self.project)
         assert done.returncode == 0, done.stdout + done.stderr
         if "codex" in vendors:
             self.trust_codex_hooks()
