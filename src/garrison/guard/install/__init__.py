@@ -1,0 +1,8 @@
+"""Put the guards into the agents' settings, and take them out again.
+
+each vendor's needs (vendors/*/setup.py) + its files -> a plan of old and new bytes -> a diff -> all or nothing
+"""
+
+from garrison.guard.install.plans import Plan, install, plan_install, plan_uninstall, uninstall
+
+__all__ = ["Plan", "install", "plan_install", "plan_uninstall", "uninstall"]
