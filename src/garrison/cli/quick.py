@@ -16,6 +16,10 @@ def run_quickly(arguments: list[str]) -> int | None:
         run(arguments[1:])
         # Skipping the interpreter's shutdown saves time, and a stdout that is closed cannot change the exit code.
         os._exit(0)
+    if arguments[:1] == ["shim"] and len(arguments) > 3:
+        from garrison.guard.distilling.runner import serve_shim
+
+        return serve_shim(*arguments[1:])
     if arguments[:1] not in (["exec"], ["distill"]):
         return None
     from garrison.distill import running

@@ -26,15 +26,20 @@ class Shim:
 
 class Shell:
     shim: Shim | None = None
-    # Whether a hook's reply can replace the output of a command, failed or not.
-    by_hook = False
     # Of a long failing output, the model may see only this much of the end of this much of the start.
     keeps_last = 5_000
     keeps_first = 30_000
+    # The variable that names a folder that its sandbox lets a command write to.
+    scratch_variable = "TMPDIR"
+
+    def __init__(self, *, by_hook: bool = False, impossible: str | None = None) -> None:
+        # Whether a hook's reply can replace the output of a command, failed or not.
+        self.by_hook = by_hook
+        self._impossible = impossible
 
     def obstacle(self, environ: "Mapping[str, str]") -> str | None:
         """Why commands cannot be distilled for a user with this environment, as a sentence. None if they can."""
-        return None if self.shim or self.by_hook else "It has no way to replace a command's output."
+        return self._impossible
 
     def command_in(self, script: str) -> str | None:
         """What the agent typed, from what the shim was given. None if that is not an agent's command."""

@@ -7,7 +7,7 @@ def _words(text: str) -> frozenset[str]:
 
 # Noisy whatever their arguments.
 PROGRAMS = _words(
-    "pytest py.test unittest tox nox mypy pyright basedpyright pylint flake8 pre-commit "
+    "pytest py.test unittest tox nox mypy pyright basedpyright pylint flake8 black isort pre-commit "
     "jest vitest mocha ava tsc vue-tsc eslint stylelint oxlint "
     "ctest gcc g++ cc c++ clang clang++ clang-tidy javac rustc xcodebuild "
     "rspec rubocop phpunit phpstan prove bats shellcheck golangci-lint gotestsum"
@@ -19,26 +19,28 @@ SUBCOMMANDS = {
     program: _words(subcommands)
     for programs, subcommands in {
         "git": "status",
-        "cargo": "test t build b check c clippy nextest install doc",
+        "cargo": "test t build b check c clippy fmt nextest install doc",
         "go": "test build vet install get",
         "npm pnpm yarn bun": _PACKAGES,
         "deno": "test lint check install",
         "pip pip3 pipx apt apt-get dnf brew gem conda mamba micromamba": "install",
         "uv poetry pdm pipenv hatch": "sync install add lock build test",
         "bundle composer": "install update",
-        "ruff ty biome": "check lint",
+        "ruff ty biome": "check lint format",
         "dotnet swift bazel bazelisk zig stack cabal dune flutter dart": "test build restore analyze",
         "mix meson": "test compile",
-        "docker podman next vite playwright rails": "build test",
+        "docker podman next vite playwright rails manage.py": "build test",
     }.items()
     for program in programs.split()
 }
-# Noisy when they are given this option.
-OPTIONS = {"node": "--test", "cmake": "--build"}
+# Noisy when they are given one of these options.
+OPTIONS = {"node": {"--test"}, "cmake": {"--build"}, "prettier": {"--check", "--write"}}
 
 # Their targets are the project's own words, and are judged by those.
 BUILDERS = _words("make gmake ninja mvn mvnw gradle gradlew sbt rake just task")
 SCRIPT_RUNNERS = _words("npm pnpm yarn bun")
+# These also start a tool by its bare name, as in `yarn jest` and `uv pip`.
+DELEGATORS = _words("pnpm yarn bun uv")
 BUILD_BY_DEFAULT = _words("make gmake ninja rake yarn")
 FINITE_TARGETS = _words(
     "all test tests spec check checks lint typecheck types tsc build compile assemble package verify validate install "
@@ -63,6 +65,7 @@ UNTOUCHED_WITH = {
         "go": "-list -json",
         "gcc g++ cc c++ clang clang++": "-E -M -MM -",
         "cargo": "list",
+        "playwright": "--debug",
     }.items()
     for program in programs.split()
 }
@@ -72,11 +75,11 @@ LAUNCHERS = {
     tuple(launcher.split()): _words(options)
     for launchers, options in {
         "env": "-u -C",
-        "time,command,exec,sudo,xvfb-run": "",
+        "time,exec,sudo,xvfb-run": "",
         "nice": "-n",
         "timeout": "-s -k --signal --kill-after",
         "npx,bunx,pnpx,npm exec,pnpm exec,pnpm dlx,yarn exec,yarn dlx": "-p --package",
-        "uv run,uvx,uv tool run": "--with --from --python -p --extra --group --project --directory --package --env-file",
+        "uv run,uvx,uv tool run": "--with --from --python -p --extra --group --project --directory --package",
         "poetry run,pdm run,pipenv run,hatch run,pixi run,pipx run,bundle exec,coverage run": "",
         "conda run,mamba run,micromamba run": "-n --name -p --prefix",
         "python": "-W -X",
@@ -92,5 +95,5 @@ SILENT = _words("cd pushd popd export unset source . true : mkdir rm cp mv touch
 
 
 def telltales() -> list[str]:
-    """Each command above has one of these words. Git and Node run too often to be taken for a hint."""
-    return sorted({*PROGRAMS, *BUILDERS, *SUBCOMMANDS, *OPTIONS.values(), *SUBCOMMANDS["git"]} - {"git"})
+    """Each noisy command has one of these words. Git and Node run too often to be taken for a hint."""
+    return sorted({*PROGRAMS, *BUILDERS, *SUBCOMMANDS}.union(SUBCOMMANDS["git"], *OPTIONS.values()) - {"git"})

@@ -1,9 +1,11 @@
 """The text of a vendor's shim, for `garrison install` to write beside the launcher."""
 
+import re
 import shlex
 import textwrap
 from importlib.resources import files
 
+from garrison.base.folders import config_folder
 from garrison.guard.distilling.catalogue import telltales
 from garrison.vendors.shelling import shell_of
 
@@ -18,7 +20,11 @@ def shim_text(vendor: str, previous: str | None = None) -> str:
         raise ValueError(f"{vendor} has no shim")
     words = textwrap.wrap("| ".join(telltales()), 110, break_on_hyphens=False)
     sift = files(__package__).joinpath("sift.sh").read_text(encoding="utf-8").rstrip()
-    sift = sift.replace("@TELLTALES@", "\\\n            ".join(line.replace(" ", "") for line in words))
-    sift = sift.replace("@MAX_SCRIPT@", str(_MAX_SCRIPT_CHARACTERS))
     template = files(f"garrison.vendors.{vendor}").joinpath(shim.template).read_text(encoding="utf-8")
-    return template.replace("@SIFT@", sift).replace("@PREVIOUS@", shlex.quote(previous or ""))
+    values = {
+        "TELLTALES": "\\\n            ".join(line.replace(" ", "") for line in words),
+        "MAX_SCRIPT": str(_MAX_SCRIPT_CHARACTERS),
+        "SETTINGS": shlex.quote(config_folder()),
+        "PREVIOUS": shlex.quote(previous or ""),
+    }
+    return re.sub(r"@([A-Z_]+)@", lambda name: values[name[1]], template.replace("@SIFT@", sift))

@@ -7,8 +7,8 @@ garrison_wants() (
 \"';&|()/,[]="
     # The words of `distill_commands`, from wherever the user's settings may be.
     own=' '
-    for folder in "$GARRISON_HOME" "${XDG_CONFIG_HOME:-$HOME/.config}/garrison" "$HOME/Library/Application Support/garrison"; do
-        [ -n "$folder" ] && [ -f "$folder/config.toml" ] || continue
+    for folder in "$GARRISON_HOME" @SETTINGS@ "${XDG_CONFIG_HOME:-$HOME/.config}/garrison"; do
+        [ -f "${folder:+$folder/config.toml}" ] || continue
         listing=
         while IFS= read -r line || [ -n "$line" ]; do
             case $line in \#*) continue ;; *distill_commands*) listing=yes ;; [[a-z]*) listing= ;; esac

@@ -18,6 +18,7 @@ class _Prefix(Shim):
 
 class _Shell(Shell):
     shim = _Prefix()
+    scratch_variable = "CLAUDE_CODE_TMPDIR"
 
     def command_in(self, script: str) -> str | None:
         import shlex

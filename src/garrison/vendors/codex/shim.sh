@@ -12,7 +12,7 @@ case ${BASH_EXECUTION_STRING-} in
     if garrison_wants "${BASH_SOURCE[0]%/*}/run" codex "${BASH_EXECUTION_STRING-}" ""; then
         garrison_flags=-c
         if shopt -q login_shell; then garrison_flags=-lc; fi
-        exec "${BASH_SOURCE[0]%/*}/run" shim run codex "$BASH_EXECUTION_STRING" \
+        exec "${BASH_SOURCE[0]%/*}/run" shim run codex "$BASH_EXECUTION_STRING" "${GARRISON_HOME-}" \
             "$BASH" "$garrison_flags" "$BASH_EXECUTION_STRING" "$0" "$@"
     fi
     ;;
@@ -22,7 +22,7 @@ unset -f garrison_wants
 # Bash expands the variables in a BASH_ENV as it reads it.
 case $garrison_previous in
 *\$*) eval "garrison_previous=\"$garrison_previous\"" ;;
-"~/"*) garrison_previous=$HOME${garrison_previous#?} ;;
+\~/*) garrison_previous=$HOME${garrison_previous#?} ;;
 esac
 # shellcheck disable=SC1090
 if [ -r "$garrison_previous" ]; then . "$garrison_previous"; fi

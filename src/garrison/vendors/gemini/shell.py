@@ -2,9 +2,4 @@
 
 from garrison.vendors.shelling import Shell
 
-
-class _Shell(Shell):
-    by_hook = True
-
-
-SHELL = _Shell()
+SHELL = Shell(by_hook=True)
