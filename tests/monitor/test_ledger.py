@@ -106,7 +106,7 @@ def test_a_file_of_version_1_opens_whole_and_takes_names(path):
         (name,),
     )
     with closing(sqlite3.connect(path)) as connection:
-        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (4,)
 
 
 def test_renames_that_start_together_see_each_other(path):

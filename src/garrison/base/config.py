@@ -43,6 +43,14 @@ class Settings(NamedTuple):
     max_summary_chars: int = 2_000
     max_notes: int = 20
     max_note_chars: int = 300
+    guard_leases: str = "file"
+    guard_context: str = "handoff"
+    guard_distill: bool = True
+    # The first words of commands to distill besides the built-in ones, and of those to leave alone.
+    guard_distill_commands: Sequence[str] = ()
+    guard_distill_except: Sequence[str] = ()
+    # A shell command that makes a new worktree usable.
+    worktree_setup: str | None = None
 
 
 class _Key(NamedTuple):
@@ -59,6 +67,14 @@ def _whole(low: int, high: int) -> Callable[[Any], bool]:
 
 def _list_of(accepts: Callable[[str], bool]) -> Callable[[Any], bool]:
     return lambda value: isinstance(value, list) and all(isinstance(v, str) and accepts(v) for v in value)
+
+
+def _one_of(*choices: str) -> tuple[str, Callable[[Any], bool]]:
+    return f"one of {', '.join(choices)}", choices.__contains__
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
 
 
 def _is_switch(value: Any) -> bool:
@@ -85,8 +101,21 @@ _HANDOFF_KEYS = {
         ("max_note_chars", 20, 10_000),
     )
 }
-# A cloned repository is not the user: it may tune its own sessions' context and handoffs, and nothing else.
-_REPOSITORY_KEYS = {"context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens), **_HANDOFF_KEYS}
+_COMMANDS = 'a list of the first words of commands, such as ["just check"]', _list_of(_is_text)
+_GUARD_KEYS = {
+    "guard.leases": _Key("guard_leases", *_one_of("off", "warn", "file", "worktree")),
+    "guard.context": _Key("guard_context", *_one_of("off", "handoff", "closeout")),
+    "guard.distill": _Key("guard_distill", "true or false", _is_switch),
+    "guard.distill_commands": _Key("guard_distill_commands", *_COMMANDS),
+    "guard.distill_except": _Key("guard_distill_except", *_COMMANDS),
+}
+# A cloned repository is not the user: it may tune its own sessions' context and handoffs, and name a command that runs
+# only when the user types `worktree new`.
+_REPOSITORY_KEYS = {
+    "context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens),
+    "worktree.setup": _Key("worktree_setup", 'a shell command, such as "npm ci"', _is_text, private=True),
+    **_HANDOFF_KEYS,
+}
 
 
 def load_settings(
@@ -99,6 +128,7 @@ def load_settings(
     delay = "a whole number of seconds, from 0 to 86400", _whole(0, 86_400)
     keys = {
         **_REPOSITORY_KEYS,
+        **_GUARD_KEYS,
         "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
         **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
         "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
@@ -127,6 +157,11 @@ def handoff_settings(worktree: Path) -> Settings:
     for path in (config_file(), worktree / REPOSITORY_FILE):
         settings = _overlay(settings, path, _HANDOFF_KEYS, only="handoff")
     return settings
+
+
+def guard_section() -> Settings:
+    """The defaults under the user's `[guard]` table alone, so that a wrong key elsewhere switches no guard off."""
+    return _overlay(Settings(), config_file(), _GUARD_KEYS, only="guard")
 
 
 def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key], only: str | None = None) -> Settings:

@@ -73,6 +73,49 @@ MIGRATIONS = (
             report TEXT
         )""",
     ),
+    (
+        # What hooks write. Their times are seconds since the epoch. `claim` is the call whose edit is not yet made.
+        """CREATE TABLE lease (
+            worktree TEXT NOT NULL,
+            file TEXT NOT NULL,
+            session TEXT NOT NULL,
+            vendor TEXT NOT NULL,
+            edited_at REAL NOT NULL,
+            claim TEXT,
+            PRIMARY KEY (worktree, file, session)
+        )""",
+        """CREATE TABLE hooked (
+            session TEXT PRIMARY KEY,
+            vendor TEXT NOT NULL,
+            pid INTEGER,
+            start TEXT,
+            transcript TEXT,
+            cwd TEXT,
+            at REAL NOT NULL
+        )""",
+        # Readers follow it by `id`, so an id is never used again. `body` is JSON.
+        """CREATE TABLE event (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            at REAL NOT NULL,
+            vendor TEXT NOT NULL,
+            session TEXT NOT NULL,
+            kind TEXT NOT NULL,
+            body TEXT NOT NULL
+        )""",
+        """CREATE TABLE memo (
+            session TEXT NOT NULL,
+            key TEXT NOT NULL,
+            value TEXT NOT NULL,
+            at REAL NOT NULL,
+            PRIMARY KEY (session, key)
+        )""",
+        """CREATE TABLE note (
+            session TEXT NOT NULL,
+            reader TEXT NOT NULL,
+            text TEXT NOT NULL,
+            at REAL NOT NULL
+        )""",
+    ),
 )
 
 # The work store, in SQL that PostgreSQL runs too. `number` is the order of arrival within a repository, which no
