@@ -17,6 +17,8 @@ def saying(summary="Read it.", **fields):
         ({"Is it cached?": "Yes."}, {"is it  cached": True}, set()),
         ({"ttl": 300}, {"TTL": "300"}, set()),
         ({"where": "`key()`"}, {"where": "key()"}, set()),
+        ({"ttl": "300 s", "call": "f(a, b)"}, {"ttl": "300s", "call": "f( a,b )"}, set()),
+        ({"ids": "1 2", "where": "now here"}, {"ids": "12", "where": "nowhere"}, {"ids", "where"}),
         ({"a": "yes"}, {"b": "no"}, set()),
         ({"Is it cached?": "yes", "b": "x"}, {"is it cached": "no", "b": "x"}, {"is it cached"}),
         ({"offset": "-1"}, {"offset": "1"}, {"offset"}),
@@ -35,6 +37,20 @@ def test_answers_differ_by_more_than_their_spelling(ours, theirs, disputed):
         ({"summary": "The tests in tests/test_cache.py pass now."}, True),
         ({"summary": "It was not the TTL, but the tests are passing again."}, True),
         ({"summary": "The patch passes all 12 tests."}, True),
+        ({"summary": "No regressions: all tests pass."}, True),
+        ({"summary": "I made no changes and all tests pass."}, True),
+        ({"summary": "No failures, 12 passed."}, True),
+        ({"summary": "12 passed 0 failed"}, True),
+        ({"summary": "All tests pass as expected."}, True),
+        ({"summary": "All unit tests pass for the cache."}, True),
+        ({"summary": "pytest exits 0."}, True),
+        ({"summary": "There are no test failures."}, True),
+        ({"summary": "Ran 12 tests, OK"}, True),
+        ({"summary": "Test coverage looks ok."}, False),
+        ({"summary": "If it builds and the tests pass, merge it."}, False),
+        ({"summary": "Next, make the tests pass."}, False),
+        ({"summary": "Not all tests pass."}, False),
+        ({"summary": "I cannot say that there are no test failures."}, False),
         ({"chain_notes": ("tests passed",)}, True),
         ({"claims": {"Do the tests pass?": "Yes"}}, True),
         ({"claims": {"tests_pass": True}}, True),
@@ -70,6 +86,14 @@ def test_a_test_result_in_prose_is_noticed(fields, stated):
 )
 def test_a_quote_is_found_nearest_to_its_line(quote, near, line):
     assert Quotable("x = 1\n\nif x:\n\ty()\n\nx = 1").line_of(quote, near) == line
+
+
+@pytest.mark.parametrize(
+    ("quote", "line"),
+    [("TTL = 300", 1), ("TT", 1), ("TTL = 30", None), ("00", None), ("RATE = 1", None), ("RATE = 1.5", 2)],
+)
+def test_part_of_a_number_is_no_quote_of_it(quote, line):
+    assert Quotable("TTL = 300\nRATE = 1.5\n").line_of(quote, 1) == line
 
 
 @given(st.lists(st.sampled_from(["", "a", " a ", "b", "ba"]), max_size=9), st.integers(1, 11))

@@ -122,6 +122,7 @@ def test_artifact_commands(handoffs):
     assert ([each["id"] for each in listed["artifacts"]], listed["next_offset"]) == ([id], 1)
     exported = [json.loads(line) for line in garrison("artifact", "export").stdout.splitlines()]
     assert ([each["kind"] for each in exported], exported[1]["text"]) == (["report", "text"], "one\ttwo\nthree\n")
+    assert as_json("artifact", "export") == {"artifacts": exported}
 
 
 def test_gate_run_shows_the_output_and_exits_as_the_command_did():

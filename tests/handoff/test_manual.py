@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from garrison.handoff.api import Status, parse_brief, parse_report
+import garrison.handoff
+from garrison.handoff import Status, api, parse_brief, parse_report
 
 MANUAL = (Path(__file__).parents[2] / "docs/handoffs.md").read_text()
 
@@ -22,3 +23,10 @@ def test_the_python_example_runs(shop, monkeypatch, capsys):
     monkeypatch.chdir(shop)
     exec(example("python"), {})
     assert capsys.readouterr().out.startswith("COMPLETE: ")
+
+
+def test_the_package_offers_the_whole_api():
+    assert {name: getattr(garrison.handoff, name) for name in dir(garrison.handoff)} == {
+        name: getattr(api, name) for name in api.__all__
+    }
+    assert not hasattr(garrison.handoff, "unknown")

@@ -29,9 +29,9 @@ except UserError as error:
 """
 KILLED_MIDWAY = """
 import os, sys
-from garrison.handoff import alarms
+from garrison.handoff import stops
 from garrison.handoff.api import Handoffs
-alarms.stop_if_stuck = lambda *_: os.kill(os.getpid(), 9)
+stops.stop_if_stuck = lambda *_: os.kill(os.getpid(), 9)
 Handoffs().submit(sys.argv[1], {"status": "complete", "summary": "Never stored."})
 """
 

@@ -221,3 +221,83 @@ def test_acting_on_a_superseded_decision_is_drift(handoffs, store, expected):
     new = handoffs.brief(brief(decisions=["Use SQLite for the cache."]), supersedes=old).id
     handoffs.submit(new, report(summary=f"I added a {store} client and stored the cache keys there."))
     assert kinds(handoffs) == expected
+
+
+@pytest.mark.parametrize("varied", ["agent", "task"])
+@pytest.mark.parametrize(("said", "expected"), [({}, []), (STUCK, ["logic_lock"])])
+def test_one_answer_to_different_briefs_is_a_lock_only_if_it_falls_short(handoffs, varied, said, expected):
+    for name in ("keys", "values", "expiry"):
+        reported(handoffs, brief(**{varied: f"Review {name}"}), **said)
+    assert kinds(handoffs) == expected
+
+
+@pytest.mark.parametrize(("wave", "last"), [(None, Status.COMPLETE), ("again", Status.BLOCKED)])
+def test_an_accepted_answer_may_be_asked_for_again_outside_a_named_wave(handoffs, wave, last):
+    assert [handoffs.accept(reported(handoffs, wave=wave)).status for _ in range(3)] == ["COMPLETE", "COMPLETE", last]
+
+
+@pytest.mark.parametrize(
+    ("answers", "scopes", "expected"),
+    [
+        (("yes", "no", "yes"), ("src",) * 3, ["agent_tennis"]),
+        (("yes", "yes", "no"), ("src",) * 3, []),
+        (("yes", "no", "yes"), ("src/cache.py", "src/cart.py", "README.md"), []),
+    ],
+)
+def test_agents_who_each_answer_once_play_tennis_only_to_and_fro_over_the_same_files(
+    handoffs, answers, scopes, expected
+):
+    for agent, answer, scope in zip("abc", answers, scopes, strict=True):
+        id = reported(handoffs, brief(agent=agent, scope=[scope]), claims={"Any bug?": answer}, findings=[])
+    assert (kinds(handoffs), handoffs.accept(id).status) == (expected, Status.CONFLICT)
+
+
+@pytest.mark.parametrize(
+    ("quotes", "expected"), [(("page.id",) * 3, ["agent_tennis"]), (("page.id", "page.id", "TTL_S"), [])]
+)
+def test_a_new_quote_from_the_same_file_is_progress(handoffs, quotes, expected):
+    for agent, answer, quote in zip("aba", ("yes", "no", "yes"), quotes, strict=True):
+        reported(handoffs, brief(agent=agent), claims={"Is the key right?": answer}, findings=[finding(quote=quote)])
+    assert kinds(handoffs) == expected
+
+
+def test_a_stopped_automatic_wave_holds_up_only_briefs_about_its_files(handoffs):
+    for _ in range(3):
+        reported(handoffs, **STUCK)
+    elsewhere = reported(handoffs, brief(scope=["README.md"]))
+    assert (handoffs.assignment(elsewhere).wave, handoffs.accept(elsewhere).status) == ("wave-2", Status.COMPLETE)
+    assert "Wave wave-1 is stopped" in refusal(handoffs.brief, brief(agent="other", task="Look at it afresh."))
+
+
+@pytest.mark.parametrize(("fraction", "expected"), [(None, []), (0.8, []), (0.81, ["context_explosion"])])
+def test_a_context_over_80_percent_full_is_an_explosion_and_blocks_nothing(handoffs, fraction, expected):
+    digest = handoffs.accept(reported(handoffs, context_fraction=fraction))
+    assert (digest.status, [signal.kind for signal in digest.signals]) == (Status.COMPLETE, expected)
+
+
+def test_a_context_fraction_is_no_percentage(handoffs):
+    assert "`context_fraction`" in refusal(reported, handoffs, context_fraction=85)
+
+
+@pytest.mark.parametrize(("findings", "expected"), [([], ["politeness_spiral"]), ([finding()], [])])
+def test_courtesy_without_a_finding_is_a_politeness_spiral(handoffs, findings, expected):
+    for agent, summary in (
+        ("ann", "Thank you so much, that is excellent work."),
+        ("bob", "You are too kind, it was a pleasure to work together."),
+        ("ann", "Likewise, I really appreciate your thoughtful feedback."),
+    ):
+        reported(handoffs, brief(agent=agent), summary=summary, findings=findings)
+    assert kinds(handoffs) == expected
+
+
+@pytest.mark.parametrize(("asked", "expected"), [(False, ["recency_drift"]), (True, [])])
+def test_reports_that_leave_their_task_are_recency_drift(handoffs, asked, expected):
+    reported(handoffs)
+    for summary in (
+        "By the way, the logo colours look dated on the landing banner.",
+        "A teal logo would suit the landing banner better than orange.",
+        "The banner font could be rounder, to match a teal logo.",
+    ):
+        given = brief(task="Suggest a logo for the banner.") if asked else brief()
+        reported(handoffs, given, summary=summary, findings=[])
+    assert kinds(handoffs) == expected

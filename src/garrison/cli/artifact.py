@@ -105,7 +105,8 @@ def list_(assignment: str | None, offset: int, limit: int, directory: Path, as_j
 @artifact.command()
 @_assignment_option
 @directory_option
-def export(assignment: str | None, directory: Path) -> None:
+@json_option
+def export(assignment: str | None, directory: Path, as_json: bool) -> None:
     """Print every artifact with its text, as a line of JSON each, oldest first.
 
     \b
@@ -113,5 +114,6 @@ def export(assignment: str | None, directory: Path) -> None:
     """
     from garrison.handoff.api import Handoffs
 
-    for fields in Handoffs(directory).export_artifacts(assignment=assignment):
+    exported = Handoffs(directory).export_artifacts(assignment=assignment)
+    for fields in [{"artifacts": list(exported)}] if as_json else exported:
         click.echo(to_json(fields, indent=None))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from msgspec import structs
+from msgspec import json, structs
 
-from garrison.handoff import alarms, claims, digest
+from garrison.handoff import alarms, artifacts, claims, digest
 from garrison.handoff.digest import Digest, Facts
-from garrison.handoff.model import NEW, Assignment, Brief, State, Status, Submission, WaveSignal
+from garrison.handoff.model import NEW, Assignment, Brief, Report, Reported, State, Status, Submission, WaveSignal
 from garrison.handoff.places import share_ground
 from garrison.handoff.records import Records, Site
 from garrison.handoff.survey import Survey, follow
@@ -43,11 +43,13 @@ def verdict(records: Records, survey: Survey, assignment: Assignment, signals: S
     if submission is None or not assignment.standing:
         return digest.unjudged(assignment, history)
     root, tree = Path(assignment.worktree), survey.tree(assignment.worktree)
+    runs = records.receipts.newest(tree) if tree else []
     facts = Facts(
         tree=tree,
         freshness=survey.freshness(assignment, submission),
         lines=follow(root, [finding.location for finding in submission.report.findings]) if tree else (),
-        runs=records.receipts.newest(tree) if tree else (),
+        runs=runs,
+        unproven=tuple(claims.unproven_tests(_whole(records, submission), runs)),
         conflicts=claims.conflicts((assignment, submission), _rivals(records, survey, assignment, submission)),
         signals=tuple(s for s in signals if s.kind in digest.STOPPING or assignment.id in s.assignments),
     )
@@ -74,18 +76,22 @@ def corrected(assignment: Assignment, changed: Sequence[str]) -> Brief:
     return structs.replace(brief, scope=tuple(dict.fromkeys(map(surviving, brief.scope))), inputs=tuple(inputs))
 
 
-def _rivals(
-    records: Records, survey: Survey, assignment: Assignment, submission: Submission
-) -> list[tuple[Assignment, Submission]]:
+def _whole(records: Records, submission: Submission) -> Report:
+    """What the limits cut off was stated too."""
+    if not submission.overflow:
+        return submission.report
+    return json.decode(artifacts.text_of(records, submission.id), type=Report)
+
+
+def _rivals(records: Records, survey: Survey, assignment: Assignment, submission: Submission) -> list[Reported]:
     """The reports that contradict this one, and could be right: about the same work, standing, and fresh."""
     if not submission.report.claims:
         return []
+    ground = (*assignment.brief.paths, *submission.report.cited)
     nearby = [
         other
         for other in records.recent_assignments()
-        if other.wave != assignment.wave
-        and other.worktree == assignment.worktree
-        and share_ground(other.brief.paths, assignment.brief.paths)
+        if other.wave != assignment.wave and other.worktree == assignment.worktree
     ]
     return [
         (other, theirs)
@@ -93,5 +99,6 @@ def _rivals(
         if other.standing
         and (theirs := records.report_of(other))
         and claims.disagree(submission.report, theirs.report)
+        and (other.wave == assignment.wave or share_ground((*other.brief.paths, *theirs.report.cited), ground))
         and survey.freshness(other, theirs).fresh
     ]

@@ -1,4 +1,4 @@
-"""The Python API for handoffs. The `garrison` command and the MCP server call nothing else.
+"""The Python API for handoffs. `garrison.handoff` offers the same names.
 
     handoffs = Handoffs("path/to/repository")
     assignment = handoffs.brief(Brief(agent="scout", task="...", scope=("src",), output_format="..."))

@@ -11,8 +11,8 @@ from garrison.base.config import handoff_settings
 from garrison.base.errors import UserError
 from garrison.base.text import encodable
 from garrison.base.tokens import estimate_tokens
-from garrison.handoff import alarms, waves
 from garrison.handoff import brief as briefs
+from garrison.handoff import stops, waves
 from garrison.handoff.accept import corrected
 from garrison.handoff.model import Assignment, Brief, State
 from garrison.handoff.reading import checked
@@ -33,8 +33,8 @@ def dispatch(site: Site, brief: Brief, wave_id: str | None, replaces: str | None
     with site.records(write=True) as records:
         replaced = _not_superseded(records, replaces) if replaces else None
         wave = waves.joined(records, wave_id, replaced)
-        alarms.refuse_if_stopped(records, wave, brief, replaced)
-        brief = structs.replace(brief, decisions=tuple(dict.fromkeys((*brief.decisions, *alarms.constraints(wave)))))
+        stops.refuse_if_stopped(records, wave, brief, replaced)
+        brief = structs.replace(brief, decisions=tuple(dict.fromkeys((*brief.decisions, *stops.constraints(wave)))))
         text = briefs.text_of(id, brief, str(site.root), settings.max_summary_chars)
         tokens = estimate_tokens(text)
         briefs.refuse_if_long(brief, tokens, settings.max_brief_tokens)
@@ -95,10 +95,12 @@ def _asked_before(records: Records, brief: Brief, worktree: str, wave_id: str) -
     ids = [wave.id for wave in records.waves.oldest()]
     earlier = set(ids[: ids.index(wave_id)])
     for other in records.recent_assignments():
-        if other.standing and other.wave in earlier and other.worktree == worktree:
-            asked = other.brief
-            if (asked.agent, gist(asked.task), set(asked.paths)) == (brief.agent, gist(brief.task), set(brief.paths)):
-                yield other
+        if (
+            other.standing
+            and other.wave in earlier
+            and (other.worktree, other.brief.question) == (worktree, brief.question)
+        ):
+            yield other
 
 
 def _dropped(outdated: list[Assignment], brief: Brief) -> tuple[str, ...]:

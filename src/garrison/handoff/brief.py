@@ -80,6 +80,8 @@ def text_of(id: str, brief: Brief, worktree: str, max_summary_chars: int) -> str
         '"confidence": "low|medium|high", "claims": {"question": "short answer"}, '
         '"findings": [{"observation": "", "location": {"path": "", "line": 1, "quote": "exact"}, '
         '"consequence": "", "unresolved": ""}], "tests": [{"command": "", "passed": true}]}\n'
+        'If you know how full your context is, add "context_fraction", from 0 to 1. '
+        "Save no report in the worktree.\n"
         "A test result counts only if you ran it with `garrison gate run -- COMMAND` after your last edit.\n"
         "End your last message with the marker that you get back, alone on the last line.",
     ]

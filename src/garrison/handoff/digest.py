@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
-from garrison.handoff.claims import Conflict, unproven_tests
+from garrison.handoff.claims import Conflict
 from garrison.handoff.model import Assignment, Brief, Finding, Receipt, State, Status, Submission, WaveSignal
 from garrison.handoff.places import overlaps
 from garrison.handoff.receipts import latest
@@ -32,6 +32,8 @@ class Facts(NamedTuple):
     lines: Sequence[int | str]
     # This tree's receipts, newest first.
     runs: Sequence[Receipt]
+    # The stated test results that those do not bear out.
+    unproven: Sequence[str]
     conflicts: tuple[Conflict, ...]
     signals: tuple[WaveSignal, ...]
 
@@ -112,8 +114,15 @@ def judge(assignment: Assignment, submission: Submission, facts: Facts, history:
         rest = counted(len(report.claims) - _MAX_LISTED, "more claim")
         discarded.append(Discarded(rest, f"a digest holds the first {_MAX_LISTED}; all are in {submission.id}"))
     claims = list(report.claims.items())[:_MAX_LISTED] if fresh else []
+    writable = assignment.brief.writable
+    edited = tuple(path for path in submission.changed if overlaps(path, writable))
     decisions = [
         *(objection.decision for objection in objections),
+        *(
+            [f"It was to write {some(writable)}, and its snapshot shows no edit there."]
+            if writable and not edited
+            else []
+        ),
         *(f"Unresolved at {f.location.label}: {_short(f.unresolved)}" for f in sound if _is_open(f.unresolved)),
     ]
     return Digest(
@@ -131,7 +140,7 @@ def judge(assignment: Assignment, submission: Submission, facts: Facts, history:
         confidence=report.confidence,
         claims={_short(question): _short(str(answer)) for question, answer in claims},
         findings=tuple(map(_shortened, sound[:KEY_FINDINGS])),
-        edited=tuple(path for path in submission.changed if overlaps(path, assignment.brief.writable))[:_MAX_PATHS],
+        edited=edited[:_MAX_PATHS],
         receipts=latest(facts.runs)[:_MAX_LISTED],
         conflicts=facts.conflicts[:_MAX_LISTED],
         signals=facts.signals,
@@ -170,7 +179,7 @@ def _objections(assignment: Assignment, submission: Submission, facts: Facts) ->
         if isinstance(line, str) and not overlaps(finding.location.path, changed):
             reason = f"The finding at {finding.location.label} does not hold: {line}."
             yield _Objection(Status.UNVERIFIED, reason, f"Ask for real citations with {again}.")
-    for reason in unproven_tests(report, facts.runs):
+    for reason in facts.unproven:
         yield _Objection(
             Status.UNVERIFIED, reason, "Run the tests with `garrison gate run -- COMMAND`, and accept again."
         )

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from garrison.handoff.wording import gist
+
 NEW = " (new)"
 MAX_ITEMS = 200
 MAX_QUOTE_CHARS = 2_000
@@ -36,6 +38,16 @@ class Brief(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def writable(self) -> tuple[str, ...]:
         """The paths that the agent itself is meant to change."""
         return tuple(entry.removesuffix(NEW) for entry in self.scope if self.writes or entry.endswith(NEW))
+
+    @property
+    def question(self) -> tuple[str, str, frozenset[str]]:
+        """Equal for briefs that ask the same agent the same thing about the same files."""
+        return self.agent, gist(self.task), frozenset(self.paths)
+
+    @property
+    def statements(self) -> tuple[str, ...]:
+        """All that its author wrote in words."""
+        return self.task, *self.inputs, *self.decisions, *self.must_not, self.output_format
 
 
 class Location(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -77,6 +89,8 @@ class Report(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     confidence: Literal["low", "medium", "high"] | None = None
     findings: Annotated[tuple[Finding, ...], Meta(max_length=MAX_ITEMS)] = ()
     tests: Annotated[tuple[StatedTest, ...], Meta(max_length=MAX_ITEMS)] = ()
+    # How full the agent's context is, by its own word.
+    context_fraction: Annotated[float, Meta(ge=0, le=1)] | None = None
 
     @property
     def cited(self) -> tuple[str, ...]:
@@ -159,6 +173,9 @@ class Submission(Struct, frozen=True, kw_only=True):
     # What differed from the dispatch by then: within the scope or cited, and, for a writer, anywhere else.
     changed: tuple[str, ...] = ()
     changed_elsewhere: tuple[str, ...] = ()
+
+
+Reported = tuple[Assignment, Submission]
 
 
 class WaveSignal(Struct, frozen=True, kw_only=True):

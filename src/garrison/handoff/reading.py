@@ -25,7 +25,7 @@ _SHAPES = {
     "must_not, tools (lists of text), max_turns and writes.",
     Report: "A report has status (complete, partial or failed) and summary, and may have chain_notes, claims "
     "{question: answer}, confidence (low, medium or high), findings [{observation, location {path, line, quote}, "
-    "consequence, unresolved}] and tests [{command, passed}].",
+    "consequence, unresolved}], tests [{command, passed}] and context_fraction (0 to 1).",
 }
 
 

@@ -1,7 +1,7 @@
 """A directory in a repository, and that repository's records in the work store, as typed values."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,7 @@ import msgspec
 from garrison.base.errors import UserError
 from garrison.base.git import real
 from garrison.base.plumbing import find_repository
-from garrison.handoff.model import Artifact, Assignment, Receipt, Submission, Wave
+from garrison.handoff.model import Artifact, Assignment, Receipt, Reported, Submission, Wave
 from garrison.ledger.work import Rows, WorkStore
 
 COMPARED = 1_000
@@ -73,6 +73,11 @@ class Records:
 
     def report_of(self, assignment: Assignment) -> Submission | None:
         return self.reports.get(assignment.report) if assignment.report else None
+
+    def reported(self, assignments: Iterable[Assignment]) -> list[Reported]:
+        """Those that have a report, with it, round by round."""
+        in_order = sorted(assignments, key=lambda assignment: assignment.round)
+        return [(assignment, submission) for assignment in in_order if (submission := self.report_of(assignment))]
 
 
 class Site:

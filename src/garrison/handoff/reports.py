@@ -1,6 +1,7 @@
 """Store a report, and check the marker that stands for it."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -8,14 +9,14 @@ from msgspec import structs
 
 from garrison.base.config import Settings, handoff_settings
 from garrison.base.errors import UserError
-from garrison.handoff import alarms, artifacts, marker, places
+from garrison.handoff import artifacts, marker, places, stops
 from garrison.handoff.marker import Issued, Marker, MarkerCheck
 from garrison.handoff.model import Assignment, Finding, Report, State, Submission
 from garrison.handoff.reading import too_large
 from garrison.handoff.records import Site, now
 from garrison.handoff.snapshot import changed_paths
 from garrison.handoff.survey import Survey
-from garrison.handoff.wording import clipped, counted
+from garrison.handoff.wording import clipped, counted, gist
 
 _MAX_ELSEWHERE = 100
 
@@ -38,7 +39,7 @@ def submit(site: Site, id: str, report: Report) -> Submission:
             stored = records.reports.add(structs.replace(submission, late=_why_late(assignment)), id)
         if assignment.state is State.OPEN:
             assignment = records.assignments.change(assignment, state=State.REPORTED, report=stored.id)
-            alarms.stop_if_stuck(records, records.waves.get(assignment.wave))
+            stops.stop_if_stuck(records, records.waves.get(assignment.wave))
     # Raised after the commit, so that even this report is kept.
     if assignment.standing and assignment.report != stored.id:
         raise UserError(
@@ -95,6 +96,10 @@ def _tidied(report: Report, root: Path) -> Report:
 
     if not report.summary.strip():
         raise UserError("The report's summary is empty.", hint="Say what you found, or what stopped you.")
+    # Questions are compared in their plain form, where one of two would hide the other from every check.
+    for question, times in Counter(map(gist, report.claims)).items():
+        if times > 1:
+            raise UserError(f"The claims answer {question[:100]!r} more than once.", hint="Keep one answer.")
     return structs.replace(report, findings=tuple(located(*each) for each in enumerate(report.findings, 1)))
 
 

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from garrison.base.errors import UserError
-from garrison.handoff import accept, alarms, artifacts
+from garrison.handoff import accept, alarms, artifacts, stops
 from garrison.handoff.digest import TRUSTED, Digest
 from garrison.handoff.model import Assignment, State, Status, Wave, WaveSignal
 from garrison.handoff.records import Records, Site, now
@@ -80,7 +80,8 @@ def joined(records: Records, id: str | None, replaced: Assignment | None) -> Wav
     if replaced and not _is_closed(wave := records.waves.get(replaced.wave)):
         return wave
     current = next((wave for wave in records.waves.newest() if wave.automatic), None)
-    if current and not _is_closed(current):
+    # A stopped one is passed over, so that one stuck job does not hold up all others.
+    if current and not (_is_closed(current) or current.stop):
         last = records.assignments.newest(current.id, limit=1)
         if last and now() - last[0].at < QUIET:
             return current
@@ -100,7 +101,7 @@ def signals(site: Site, id: str | None) -> tuple[WaveSignal, ...]:
 
 def reopen(site: Site, id: str, constraint: str | None, person: str | None) -> Wave:
     with site.records(write=True) as records:
-        return alarms.reopen(records, id, remark(constraint, "The constraint"), remark(person, "The name"))
+        return stops.reopen(records, id, remark(constraint, "The constraint"), remark(person, "The name"))
 
 
 def merge(site: Site, id: str | None) -> Merge:
@@ -136,7 +137,7 @@ def _add(records: Records, name: str | None, goal: str | None = None, *, automat
 
 def _supersede(records: Records, old: Wave, new: Wave) -> None:
     if old.stop:
-        raise alarms.stopped(old, old.stop)
+        raise stops.stopped(old, old.stop)
     records.waves.change(old, replaced_by=new.id)
     for assignment in records.assignments.oldest(old.id):
         if assignment.standing:
@@ -164,7 +165,7 @@ def _obstacles(wave: Wave, members: Sequence[Assignment], waiting: Sequence[str]
     if waiting:
         yield f"No report yet from {some(waiting)}. Wait, or use `garrison handoff cancel`."
     if wave.stop:
-        yield str(alarms.stopped(wave, wave.stop))
+        yield str(stops.stopped(wave, wave.stop))
 
 
 def _is_closed(wave: Wave) -> bool:
@@ -185,7 +186,7 @@ def _status(records: Records, wave: Wave) -> WaveStatus:
         wave=wave.id,
         state=_state(wave, members),
         goal=wave.goal,
-        constraints=tuple(alarms.constraints(wave)),
+        constraints=tuple(stops.constraints(wave)),
         assignments=tuple(
             Member(
                 assignment=a.id,
@@ -208,7 +209,7 @@ def _next_step(wave: Wave, members: Sequence[Assignment]) -> str | None:
     if _is_closed(wave):
         return None
     if wave.stop:
-        return alarms.stopped(wave, wave.stop).hint
+        return stops.stopped(wave, wave.stop).hint
     if not members:
         return f"Dispatch with `garrison handoff brief FILE --wave {wave.id}`."
     if waiting := [a.id for a in members if a.state is State.OPEN]:
