@@ -31,10 +31,13 @@ def new(name: str, base: str, no_setup: bool, directory: Path, as_json: bool) ->
     \b
     Example: garrison worktree new fix-cart
     """
+    import signal
     from shlex import quote
 
     from garrison.worktrees import new_worktree
 
+    # So that what is half made is removed, as on Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     made = new_worktree(directory, name, base=base, run_setup=not no_setup)
     counts = {"Ignored files copied": len(made.copied), "Submodules": len(made.submodules), "Set up with": made.setup}
     lines = [

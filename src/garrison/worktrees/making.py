@@ -65,12 +65,13 @@ def new_worktree(
 def _place(source: Repository, name: str) -> Path:
     """Named after the main checkout, whichever worktree this is run in."""
     is_plain = len(name) <= MAX_NAME_LENGTH and re.fullmatch(r"\w[\w./+-]*", name) and name != "HEAD"
-    if not is_plain or not git(source.root, "check-ref-format", "--normalize", f"refs/heads/{name}", ok=(0, 1)):
+    ref = f"refs/heads/{name}"
+    if not is_plain or git(source.root, "check-ref-format", "--normalize", ref, ok=(0, 1)).strip() != ref.encode():
         raise UserError(
             f"{name[: MAX_NAME_LENGTH + 1]!r} cannot name a branch and a folder.",
             hint=f"Use up to {MAX_NAME_LENGTH} letters, digits and dashes, such as fix-cart.",
         )
-    if git(source.root, "rev-parse", "--verify", "--quiet", f"refs/heads/{name}", ok=(0, 1)):
+    if git(source.root, "rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
         raise UserError(f"There is a branch {name} already.", hint="Choose another name.")
     main = Checkout(source.root, source.git_dir).repository()
     # A bare repository's or a submodule's git folder says nothing of where checkouts go.

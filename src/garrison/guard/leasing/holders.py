@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 from garrison.base.config import Settings, load_settings
+from garrison.base.errors import UserError
 from garrison.ledger.leases import StoredLease
 from garrison.processes.table import ProcessTable
 from garrison.sensors.sites import sites
@@ -34,7 +35,7 @@ class Holder(NamedTuple):
 
 def read_holders(leases: Collection[StoredLease], names: Mapping[str, str]) -> dict[str, Holder]:
     """By session, from the files of their vendors alone. One that no sensor knows is left out."""
-    settings, now = user_settings(), datetime.now(UTC)
+    settings, now = _any_settings(), datetime.now(UTC)
     sessions, vendors = {lease.session for lease in leases}, {lease.vendor for lease in leases}
     processes, state = ProcessTable(settings.root_pid), State(settings, names=names)
     for vendor, site in _sites(settings):
@@ -48,7 +49,7 @@ def read_everyone(names: Mapping[str, str], now: datetime) -> State:
     """Every vendor's sessions, with their edits placed."""
     from garrison.sensors.worktrees import WorktreeSensor
 
-    settings = user_settings()
+    settings = _user_settings()
     found, processes = list(_sites(settings)), ProcessTable(settings.root_pid)
     worktrees = WorktreeSensor(settings, [site.path for _, site in found], live=True)
     state = State(settings, names=names)
@@ -70,11 +71,19 @@ def holders(state: State, leases: Collection[StoredLease], now: datetime) -> dic
 
 
 def agent_homes() -> list[str]:
-    return [os.path.realpath(site.path) for _, site in _sites(user_settings())]
+    return [os.path.realpath(site.path) for _, site in _sites(_any_settings())]
 
 
-def user_settings() -> Settings:
+def _user_settings() -> Settings:
     return load_settings(vendor_ids=IDS, alert_kinds=list(AlertKind), outfits=list(Outfit))
+
+
+def _any_settings() -> Settings:
+    """A wrong key about something else switches no guard off."""
+    try:
+        return _user_settings()
+    except UserError:
+        return Settings()
 
 
 def _sites(settings: Settings) -> Iterator[tuple[Vendor, Site]]:

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from garrison.base.roots import find_root
 
-MAX_SCRIPT_CHARS = 200_000
+MAX_SCRIPT_CHARS = 100_000
 # Stands in a word for what only the running shell knows.
 UNKNOWN = "\0"
 
 _MAX_DEPTH = 20
+# A script that is given to `eval` or `sh -c` is read a second time, so fewer of those may nest.
+_REREAD_DEPTH = 7
 _TOKEN = r"""(?sx)
     (?P<blank>[ \t\r]+|\\\n)
   | (?P<heredoc><<-?(?!<))
@@ -128,9 +130,9 @@ class _Reader:
             before.append(folder)
             return resolve(folder, next((a for a in arguments if not a.startswith("-")), os.path.expanduser("~")))
         if name == "eval":
-            self.found += commands(" ".join(arguments), folder, self._depth)
+            self.found += commands(" ".join(arguments), folder, self._depth + _REREAD_DEPTH)
         elif name in _SHELLS and (flags := [n for n, a in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", a)]):
-            self.found += commands("".join(arguments[flags[0] + 1 :][:1]), folder, self._depth)
+            self.found += commands("".join(arguments[flags[0] + 1 :][:1]), folder, self._depth + _REREAD_DEPTH)
         elif name:
             self.found.append(([name, *arguments], folder))
         return folder
