@@ -1,17 +1,37 @@
 """What a vendor needs in order to be guarded, as data. Each vendor's `setup.py` says it in these words."""
 
+import json
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import StrEnum
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
-# Garrison's folder in the vendor's own, and the launcher in that. Whatever names either is an entry of ours.
+# Garrison's folder in the vendor's own, and the launcher in that.
 FOLDER = "garrison"
 LAUNCHER = f"{FOLDER}/run"
 SERVER = "garrison"
+# The label of the user's scope. While `user.json` is in our folder, the guards are installed for every project.
+USER = "user"
 # Only a backstop: a hook gives up by itself long before.
 HOOK_TIMEOUT_S = 10
+
+_LOADER = """\
+// Written by `garrison install`. Where Garrison is missing, or is already loaded for every project, it does nothing.
+import {{ existsSync }} from "node:fs";
+import {{ homedir }} from "node:os";
+import {{ pathToFileURL }} from "node:url";
+
+async function load() {{
+  try {{
+    const folder = {folder};{stand_down}
+    return await import(pathToFileURL(`${{folder}}/{plugin}`).href);
+  }} catch {{}}
+}}
+
+{export}
+"""
 
 Keys = tuple[str | int, ...]
 
@@ -53,6 +73,8 @@ class Entry(NamedTuple):
     displaces: bool = False
     # The vendor breaks on a machine that has this entry without our files.
     fragile: bool = False
+    # The keys to an item's name. Ours gives way to an item of the user's that has the same.
+    name: Keys = ()
 
 
 class File(NamedTuple):
@@ -77,8 +99,8 @@ class Target(NamedTuple):
     project: Path | None
     # Tells the files of this scope from those of others: `user`, or `project-` and a hash.
     label: str
-    # The user's own value at these keys, though ours may stand in its place now. None if there is none.
-    theirs: Callable[[Document, tuple[str, ...]], Any]
+    # The value at these keys, or None.
+    read: Callable[[Document, Keys], Any]
 
     @property
     def own(self) -> Path:
@@ -95,6 +117,12 @@ class Target(NamedTuple):
             return shlex.quote(str(path))
         below = str(path.relative_to(self.home))
         return f'"$HOME/{below}"' if shlex.quote(below) == below else f'"$HOME"/{shlex.quote(below)}'
+
+    def own_in_javascript(self) -> str:
+        """The same for our folder, as an expression. It needs `homedir`."""
+        if self.own.is_relative_to(self.home):
+            return f"homedir() + {json.dumps(f'/{self.own.relative_to(self.home)}')}"
+        return json.dumps(str(self.own))
 
     def hook_command(self, *, merged: bool = True) -> str:
         """Whatever is missing, it says nothing, exits with 0, and reads the payload so that no pipe breaks.
@@ -126,8 +154,8 @@ class Setup(NamedTuple):
     # What is left for the user to do once something has been installed.
     advice: Callable[[Target], Sequence[str]]
     rivals: Callable[[Target], Iterable[Rival]]
-    # False where the agent has to be taught `garrison exec`.
-    distills: bool = True
+    # The documents that may hold the setting for its shim (see `shell.py`). The first wins, and is the one written.
+    shim_settings: Callable[[Target], Sequence[Document]] = lambda target: ()
     # Whether the user has trusted our hooks; None for a vendor that does not ask.
     trusted: Callable[[Target], bool | None] = lambda target: None
 
@@ -145,10 +173,20 @@ def grouped_rivals(target: Target, documents: Iterable[Document], events: Iterab
     """In the layout that several vendors share: for each event a list of groups, each with a list of hooks."""
     for document in documents:
         for event in events:
-            for group in tables(target.theirs(document, ("hooks", event))):
+            for group in tables(target.read(document, ("hooks", event))):
                 for hook in tables(group.get("hooks")):
                     if LAUNCHER not in str(hook.get("command")):
                         yield Rival(document.path, event, program_of(hook.get("command") or hook.get("type")))
+
+
+def loader_text(target: Target, plugin: str, export: str) -> str:
+    """A plugin that hands over to the real one in our folder. It is safe to commit, and to sync."""
+    stand_down = f"\n    if (existsSync(`${{folder}}/{USER}.json`)) return;" if target.project else ""
+    return _LOADER.format(folder=target.own_in_javascript(), plugin=plugin, export=export, stand_down=stand_down)
+
+
+def plugin_text(vendor: str, name: str) -> str:
+    return files(f"garrison.vendors.{vendor}").joinpath(name).read_text(encoding="utf-8")
 
 
 def tables(items: object) -> list[dict[str, Any]]:

@@ -4,5 +4,18 @@ each vendor's needs (vendors/*/setup.py) + its files -> a plan of old and new by
 """
 
 from garrison.guard.install.plans import Plan, install, plan_install, plan_uninstall, uninstall
+from garrison.guard.install.scopes import is_found
+from garrison.guard.install.surveys import Installed, State, Survey, survey
 
-__all__ = ["Plan", "install", "plan_install", "plan_uninstall", "uninstall"]
+__all__ = [
+    "Installed",
+    "Plan",
+    "State",
+    "Survey",
+    "install",
+    "is_found",
+    "plan_install",
+    "plan_uninstall",
+    "survey",
+    "uninstall",
+]

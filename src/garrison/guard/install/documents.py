@@ -52,17 +52,18 @@ class Editor:
     def saved(self) -> bytes:
         return self._bom + self._text.encode(self._encoding)
 
+    def is_blank(self) -> bool:
+        return not self._text.strip()
+
     def is_bare(self) -> bool:
         """It holds nothing, not even a comment."""
         return "".join(self._text.split()) in ("", "{}")
 
     def get(self, keys: Keys) -> Any:
-        try:
-            return reduce(getitem, keys, self._data)
-        except (LookupError, TypeError):
-            return MISSING
+        return _at(self._data, keys)
 
     def theirs(self, keys: tuple[str, ...], mark: str) -> Any:
+        """The user's own value, though ours may stand in its place now."""
         value = self.get(keys)
         if isinstance(value, str) and mark in value:
             written = self._before.get(json.dumps(keys))
@@ -85,6 +86,16 @@ class Editor:
         shared = len(found) == 1 and len(found[0]) > len(entry.keys) + 1
         return len(found) == 1 and (shared or _covers(self.get(found[0]), entry.value))
 
+    def is_taken(self, entry: Entry) -> bool:
+        """The user has one of their own, and ours would clash with it."""
+        there = self.get(entry.keys)
+        if there is MISSING or entry.displaces or self.find(entry):
+            return False
+        if not entry.listed:
+            return True
+        names = [_at(item, entry.name) for item in there] if entry.name and isinstance(there, list) else []
+        return _at(entry.value, entry.name) in names
+
     def put(self, entry: Entry) -> bool:
         """False if a value of the user's keeps its place."""
         self._check_shape(entry)
@@ -94,10 +105,10 @@ class Editor:
             return True
         if found := self.find(entry):
             self._replace(found[0], entry.value)
+        elif self.is_taken(entry):
+            return False
         elif entry.listed or (there := self.get(entry.keys)) is MISSING:
             self._add((*entry.keys, None) if entry.listed else entry.keys, entry.value)
-        elif not entry.displaces:
-            return False
         elif not isinstance(there, str):
             raise self._refusal(f"has the wrong type of value at {'.'.join(entry.keys)}")
         else:
@@ -186,6 +197,13 @@ class Editor:
     def _refusal(self, problem: str) -> UserError:
         hint = "Nothing was changed. Fix the file, or name only the other vendors."
         return UserError(f"{self._path} {problem}.", hint=hint)
+
+
+def _at(value: Any, keys: Keys) -> Any:
+    try:
+        return reduce(getitem, keys, value)
+    except (LookupError, TypeError):
+        return MISSING
 
 
 def _spaced(container: str) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 from shlex import quote
 
 import garrison
+from garrison.vendors.setting import USER
 
 _SCRIPT = """\
 #!/bin/sh
 # Written by `garrison install`. `run ARGS...` is `garrison ARGS...`, and `run --check` says whether it is still there.
 if [ "$1" = --project ]; then
-  [ -f "${{0%/*}}/user.json" ] && exit 1
+  [ -f "${{0%/*}}/{user}.json" ] && exit 1
   shift
 fi
 {pin}if [ -x {python} ] && [ -f {main} ]; then
@@ -34,6 +35,7 @@ def launcher_text(home: Path, environ: Mapping[str, str]) -> str:
     pinned = home / state[2:] if state.startswith("~/") else Path(state).absolute()
     return _SCRIPT.format(
         pin=f"export GARRISON_HOME={quote(str(pinned))}\n" if state else "",
+        user=USER,
         python=quote(sys.executable),
         main=quote(str(package / "__main__.py")),
         code=quote(f"import sys; sys.path += [{listed}]; from garrison.__main__ import main; main()"),

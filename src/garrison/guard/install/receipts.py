@@ -40,9 +40,12 @@ class Receipt(Struct):
     # The rest is by path. A digest of each file of ours, to tell whether the user has edited it.
     files: dict[str, str] = {}
     before: dict[str, Before] = {}
-    # Documents that were blank, as they were; None for one that did not exist.
+    # Documents that were blank, in hex; None for one that did not exist.
     blank: dict[str, str | None] = {}
     folders: list[str] = []
+    staying: list[str] = []
+    # What the variable for the shim was in the user's own environment. Inside an agent it is the shim itself.
+    inherited: str | None = None
 
     def encoded(self) -> bytes:
         self.before = {path: noted for path, noted in self.before.items() if noted}

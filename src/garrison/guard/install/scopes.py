@@ -10,14 +10,16 @@ from typing import Any
 
 from garrison.base.git import real
 from garrison.base.lazy import load
+from garrison.guard.distilling.shims import shim_text
 from garrison.guard.install import receipts
 from garrison.guard.install.changes import Draft
-from garrison.guard.install.documents import Editor
+from garrison.guard.install.documents import MISSING, Editor
 from garrison.guard.install.launcher import launcher_text
 from garrison.guard.install.receipts import Added, located, portable
-from garrison.guard.install.skills import skill_files
+from garrison.guard.install.skills import skill
 from garrison.guard.install.syncing import why_it_travels
-from garrison.vendors.setting import FOLDER, LAUNCHER, Document, Entry, File, Part, Setup, Target
+from garrison.vendors.setting import FOLDER, LAUNCHER, SERVER, USER, Document, Entry, File, Keys, Part, Setup, Target
+from garrison.vendors.shelling import Shim, shell_of
 
 
 def setup_of(vendor: str) -> Setup:
@@ -34,7 +36,7 @@ class Scope:
     def __init__(self, vendor: str, home: Path, environ: Mapping[str, str], project: Path | None, draft: Draft) -> None:
         self.setup, self._draft, self._home = setup_of(vendor), draft, home
         self.target = Target(
-            vendor, home, environ, self.setup.folder(home, environ), project, _label(project, home), self._theirs
+            vendor, home, environ, self.setup.folder(home, environ), project, _label(project, home), self._read
         )
         self._receipt_file = self.target.own / f"{self.target.label}.json"
         self.receipt = receipts.decode(draft.read(self._receipt_file))
@@ -42,8 +44,36 @@ class Scope:
         self.notes: list[str] = []
         self._editors: dict[Document, tuple[bytes | None, Editor]] = {}
 
-    def needs(self) -> list[Entry | File]:
-        return [*self.setup.needs(self.target), *skill_files(self.setup, self.target)]
+    def needs(self, *, anywhere: bool = False) -> list[Entry | File]:
+        """With `anywhere`, also what it would need in another environment than this."""
+        shell, skills = shell_of(self.target.vendor), self.setup.skills(self.target)
+        needs = [*self.setup.needs(self.target), skill(skills, "handoff"), skill(skills, "orchestrate")]
+        taught = shell.obstacle(self.target.environ) or not (shell.shim or shell.by_hook)
+        if taught or anywhere:
+            needs.append(skill(skills, "garrison-exec")._replace(part=Part.DISTILL))
+        if shell.shim and (anywhere or not taught):
+            needs += self._shim(shell.shim, None if anywhere else self.previous(shell.shim))
+        return needs
+
+    def previous(self, shim: Shim) -> str | None:
+        """The program or file that the vendor would use for each command, were it not for our shim."""
+        if (inherited := self.target.environ.get(shim.setting[-1])) and _mark(shim) not in inherited:
+            self.receipt.inherited = inherited
+        values = (self.displaced(document, shim) for document in self.setup.shim_settings(self.target))
+        return next((value for value in values if isinstance(value, str)), self.receipt.inherited) or None
+
+    def displaced(self, document: Document, shim: Shim) -> Any:
+        return self._owner(document).editor(document).theirs(shim.setting, _mark(shim))
+
+    def _shim(self, shim: Shim, previous: str | None) -> list[Entry | File]:
+        path = self.target.own / (f"{shim.file_name}-{self.target.label}" if self.target.project else shim.file_name)
+        text, document = shim_text(self.target.vendor, previous), self.setup.shim_settings(self.target)[0]
+        # Where the shim is missing, so is the user's own value.
+        fragile = shim.breaks_if_missing or bool(previous)
+        return [
+            File(Part.DISTILL, path, text, executable=bool(shim.mode & 0o100), stays=fragile),
+            Entry(Part.DISTILL, document, shim.setting, str(path), _mark(shim), displaces=True, fragile=fragile),
+        ]
 
     def projects(self) -> list[Path]:
         """Those in which this vendor has been set up."""
@@ -83,9 +113,8 @@ class Scope:
         needs, receipt = self.needs(), self.receipt
         parts = {Part.HOOKS, *extras, *self.parts(needs)}
         risk = self.why_opt_in(needs, Part.DISTILL)
-        danger = (
-            f"on a machine with that file but not {portable(self.target.own, self._home)}, every command would fail"
-        )
+        own = portable(self.target.own, self._home)
+        danger = f"the agent's commands would break on a machine that has that file without {own}"
         if risk and Part.DISTILL in parts:
             self.notes.append(f"Distilling is on, but {risk}, and {danger}.")
         elif risk:
@@ -102,36 +131,44 @@ class Scope:
             self._put_entry(entry)
         receipt.project = portable(self.target.project, self._home) if self.target.project else None
         receipt.parts, receipt.entries = sorted(parts), added
+        receipt.staying = [portable(file.path, self._home) for file in files if file.stays]
         self._write(self._receipt_file, receipt.encoded(), ours=True)
 
     def uninstall(self) -> list[Path]:
         """Returns the folders to remove if they are then empty."""
-        needs = self.needs()
-        files = [need for need in needs if isinstance(need, File)]
-        entries = [need for need in needs if isinstance(need, Entry) and self._may_hold(need)]
-        entries += [old.entry(self._home) for old in self.receipt.entries]
-        for file in files:
-            if file.stays and portable(file.path, self._home) in self.receipt.files and self.content(file):
-                name = portable(file.path, self._home)
-                self.notes.append(f"{name} stays for running sessions, and now only passes commands through.")
-        shared = [file for file in files if file.path.is_relative_to(self.target.own) and not file.stays]
-        outside = [file for file in files if not file.path.is_relative_to(self.target.own)]
-        self._remove(entries, outside + self._others(files))
+        needs, receipt = self.needs(anywhere=True), self.receipt
+        entries = [need for need in needs if isinstance(need, Entry)]
+        files = [need for need in needs if isinstance(need, File) and not need.path.is_relative_to(self.target.own)]
+        self._remove(entries + [old.entry(self._home) for old in receipt.entries], files + self._others(files))
         self._draft.write(self._receipt_file, None, ours=True)
-        if not any(self._draft.read(path) for path in self.target.own.glob("*.json")):
-            for file in (self.launcher, *shared):
-                self._draft.write(file.path, None, ours=True)
-        return [self.target.own, *(located(folder, self._home) for folder in self.receipt.folders)]
+        others = [data for path in self.target.own.glob("*.json") if (data := self._draft.read(path))]
+        in_use = {name for other in others for name in receipts.decode(other).files}
+        own = {*receipt.files, *(portable(need.path, self._home) for need in needs if isinstance(need, File))}
+        staying = {portable(need.path, self._home) for need in needs if isinstance(need, File) and need.stays}
+        for name in sorted(own - in_use):
+            if name in (*staying, *receipt.staying):
+                if name in receipt.files:
+                    self.notes.append(f"{name} stays, since running sessions use it. Delete it once they have ended.")
+            elif located(name, self._home).is_relative_to(self.target.own):
+                self._draft.write(located(name, self._home), None, ours=True)
+        if not others:
+            self._draft.write(self.launcher.path, None, ours=True)
+        return [self.target.own, *(located(folder, self._home) for folder in receipt.folders)]
 
     def _may_hold(self, entry: Entry) -> bool:
         """A file that is none of our business is not parsed, and so cannot be refused."""
         data = (self._draft.read(entry.document.path) or b"").replace(b"\0", b"")
-        return f"{FOLDER}/".encode() in data
+        return FOLDER.encode() in data
 
-    def _theirs(self, document: Document, keys: tuple[str, ...]) -> Any:
-        if self.target.project and not document.path.is_relative_to(self.target.project):
-            return Scope(self.target.vendor, self._home, self.target.environ, None, self._draft)._theirs(document, keys)
-        return self.editor(document).theirs(keys, f"/{FOLDER}/")
+    def _read(self, document: Document, keys: Keys) -> Any:
+        value = self.editor(document).get(keys)
+        return None if value is MISSING else value
+
+    def _owner(self, document: Document) -> "Scope":
+        """The scope whose receipt says what we displaced there."""
+        if self.target.project and document.path.is_relative_to(self.target.folder):
+            return Scope(self.target.vendor, self._home, self.target.environ, None, self._draft)
+        return self
 
     def _others(self, files: Collection[File]) -> list[File]:
         """What an earlier version wrote, and this one does not."""
@@ -149,11 +186,11 @@ class Scope:
 
     def _put_entry(self, entry: Entry) -> None:
         name, data = portable(entry.document.path, self._home), self._draft.read(entry.document.path)
-        if not (data or b"").strip():
-            self.receipt.blank[name] = None if data is None else data.decode()
         with self._editing(entry.document) as editor:
+            if editor.is_blank():
+                self.receipt.blank[name] = None if data is None else data.hex()
             if not editor.put(entry):
-                self.notes.append(f"{name} has its own {'.'.join(entry.keys[-2:])}, which was left as it is.")
+                self.notes.append(f"{name} has a server called {SERVER} already, which was left as it is.")
 
     def _remove(self, entries: Collection[Entry], files: Collection[File]) -> None:
         for entry in reversed(list(entries)):
@@ -162,7 +199,7 @@ class Scope:
                     editor.take(entry)
                 if (name := portable(entry.document.path, self._home)) in self.receipt.blank and editor.is_bare():
                     blank = self.receipt.blank.pop(name)
-                    self._draft.write(entry.document.path, None if blank is None else blank.encode())
+                    self._draft.write(entry.document.path, None if blank is None else bytes.fromhex(blank))
         for file in files:
             name = portable(file.path, self._home)
             if not self.is_theirs(file):
@@ -185,8 +222,11 @@ class Scope:
 
 
 def _label(project: Path | None, home: Path) -> str:
-    """The launcher knows the name of the user's receipt."""
-    return f"project-{_digest(os.fsencode(portable(project, real(home))))[:12]}" if project else "user"
+    return f"project-{_digest(os.fsencode(portable(project, real(home))))[:12]}" if project else USER
+
+
+def _mark(shim: Shim) -> str:
+    return f"{FOLDER}/{shim.file_name}"
 
 
 def _digest(data: bytes) -> str:

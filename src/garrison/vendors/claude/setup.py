@@ -9,13 +9,13 @@ from garrison.vendors.contract import from_variable
 
 
 def _documents(target: s.Target) -> list[s.Document]:
-    """Those of this scope, with the one that we write last."""
-    names = ("settings.json", "settings.local.json") if target.project else ("settings.json",)
-    return [s.Document(target.settings(".claude") / name, s.Syntax.JSON) for name in names]
+    """Those that apply. The first wins, and is the one that we write."""
+    local = [target.settings(".claude") / name for name in ("settings.local.json", "settings.json") if target.project]
+    return [s.Document(path, s.Syntax.JSON) for path in (*local, target.folder / "settings.json")]
 
 
 def _needs(target: s.Target) -> Iterator[s.Entry | s.File]:
-    settings = _documents(target)[-1]
+    settings = _documents(target)[0]
     hook = {"type": "command", "command": target.hook_command(), "timeout": s.HOOK_TIMEOUT_S}
     for event in EVENTS:
         yield s.Entry(s.Part.HOOKS, settings, ("hooks", event), {"hooks": [hook]}, listed=True)
@@ -32,6 +32,7 @@ SETUP = s.Setup(
     lambda home, environ: VENDOR.homes(home, environ)[0],
     _needs,
     lambda target: target.settings(".claude") / "skills",
-    lambda target: ["Running sessions take up the hooks by themselves. Restart them for the rest."],
+    lambda target: ["Restart running sessions. Until then they may have only the hooks."],
     lambda target: s.grouped_rivals(target, _documents(target), ("PreToolUse", "PostToolUse")),
+    _documents,
 )
