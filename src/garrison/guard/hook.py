@@ -1,10 +1,10 @@
 """`garrison hook VENDOR`: one dispatcher for every event. Whatever goes wrong, the agent works as it did without us."""
 
-import json
 import os
 import select
 import time
 
+from garrison.base import quick_json as json
 from garrison.base.lazy import load
 from garrison.guard.call import Call
 from garrison.guard.rules import RULES
@@ -54,7 +54,9 @@ def answer(vendor: str, data: bytes) -> "tuple[str, list[Callable[[], None]]]":
     with _FailingOpen(vendor, "hook"):
         _deliver(call, dialect)
     # A connection must not cross a fork. The store opens again when it is next used.
-    call.store.close()
+    call.store.close(checkpoint=not call.afterwards)
+    if call.afterwards:
+        call.afterwards.append(call.store.close)
     rendered = dialect.render(event, call.reply)
     return "" if rendered is None else json.dumps(rendered), call.afterwards
 

@@ -1,9 +1,9 @@
 """The guards' settings, without the cost of a TOML parser on every hook call."""
 
-import json
 import os
 
 from garrison import __version__
+from garrison.base import quick_json as json
 from garrison.base.folders import config_folder
 from garrison.ledger.guards import GuardStore
 

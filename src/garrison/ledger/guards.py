@@ -1,7 +1,6 @@
 """The machine store as a hook uses it: opened with few imports, and never waited on for long."""
 
 import os
-import sqlite3
 import time
 
 from garrison.base.errors import UserError
@@ -10,11 +9,15 @@ from garrison.ledger.migrations import MIGRATIONS, format_version
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Callable, Sequence
     from types import TracebackType
     from typing import Any, TypeVar
 
     T = TypeVar("T")
+else:
+    # All that `sqlite3` adds to it is adapters for dates, whose import costs a fifth of Python's start.
+    import _sqlite3 as sqlite3
 
 # A hook lets its tool run within a second, whatever state the ledger is in.
 BUSY_TIMEOUT_S = 0.5
@@ -96,10 +99,25 @@ class GuardStore:
             connection.execute(f"DELETE {theirs}", (session, reader))
         return notes
 
-    def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+    def close(self, *, checkpoint: bool = True) -> None:
+        """The last to close a file copies its log into it and waits for the disk, which can be left to the next."""
+        connection, self._connection = self._connection, None
+        if connection is None:
+            return
+        reader = self._reader() if connection.total_changes and not checkpoint else None
+        connection.close()
+        if reader:
+            reader.close()
+
+    def _reader(self) -> sqlite3.Connection | None:
+        """While it is open no other is the last, and being read-only it cannot checkpoint when it closes."""
+        escaped = self.path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        try:
+            reader = sqlite3.connect(f"file:{escaped}?mode=ro", timeout=0, uri=True)
+            format_version(reader)
+        except sqlite3.Error:
+            return None
+        return reader
 
     def _connect(self) -> sqlite3.Connection:
         if self._failure:
