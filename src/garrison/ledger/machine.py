@@ -24,13 +24,22 @@ class MachineStore:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or state_dir() / "machine.db"
         self._connection: sqlite3.Connection | None = None
+        # Counted, since the next may be to another file in the same place.
+        self._connections = 0
 
     def version(self) -> object:
-        """Changes when anyone has written."""
+        """Changes when anyone has written milestones, silences, names or what is known of descendants."""
         if not self.exists():
             return None
         with self.open() as connection:
-            return connection.execute("PRAGMA data_version").fetchone(), connection.total_changes
+            return self._connections, connection.execute("SELECT number FROM revision").fetchone()
+
+    def last_write(self) -> object:
+        """Changes when anyone has written anything. It reads no table."""
+        if not self.exists():
+            return None
+        with self.open() as connection:
+            return self._connections, connection.execute("PRAGMA data_version").fetchone(), connection.total_changes
 
     def read(self) -> LedgerRead:
         if not self.exists():
@@ -102,6 +111,7 @@ class MachineStore:
     def _connect(self) -> sqlite3.Connection:
         # The monitor's lock keeps its threads apart.
         self._connection = connect(self.path, MIGRATIONS, _BUSY_TIMEOUT_S)
+        self._connections += 1
         return self._connection
 
 

@@ -84,6 +84,7 @@ MIGRATIONS = (
             claim TEXT,
             PRIMARY KEY (worktree, file, session)
         )""",
+        # `boot` is as in `descendant`. A `shared` process is a daemon. `at` is the time of the session's last hook.
         """CREATE TABLE hooked (
             session TEXT PRIMARY KEY,
             vendor TEXT NOT NULL,
@@ -91,7 +92,10 @@ MIGRATIONS = (
             start TEXT,
             transcript TEXT,
             cwd TEXT,
-            at REAL NOT NULL
+            at REAL NOT NULL,
+            boot TEXT,
+            shared INTEGER NOT NULL DEFAULT 0,
+            ended INTEGER NOT NULL DEFAULT 0
         )""",
         # Readers follow it by `id`, so an id is never used again. `body` is JSON.
         """CREATE TABLE event (
@@ -102,6 +106,15 @@ MIGRATIONS = (
             kind TEXT NOT NULL,
             body TEXT NOT NULL
         )""",
+        "CREATE INDEX event_by_session ON event (session, kind, at)",
+        # Apart from `event`, so that a guard that seldom acts is not forgotten with the old events.
+        """CREATE TABLE firing (
+            vendor TEXT NOT NULL,
+            guard TEXT NOT NULL,
+            ran_at REAL NOT NULL,
+            acted_at REAL,
+            PRIMARY KEY (vendor, guard)
+        ) WITHOUT ROWID""",
         """CREATE TABLE memo (
             session TEXT NOT NULL,
             key TEXT NOT NULL,
@@ -115,6 +128,15 @@ MIGRATIONS = (
             text TEXT NOT NULL,
             at REAL NOT NULL
         )""",
+        # Hooks write at every tool call. This counts the changes to the tables that the monitor reads whole.
+        "CREATE TABLE revision (number INTEGER NOT NULL)",
+        "INSERT INTO revision VALUES (0)",
+        *(
+            f"CREATE TRIGGER {table}_{change.lower()} AFTER {change} ON {table} "
+            "BEGIN UPDATE revision SET number = number + 1; END"
+            for table in ("milestone", "silence", "name", "descendant", "kept", "passed_on")
+            for change in ("INSERT", "UPDATE", "DELETE")
+        ),
     ),
 )
 

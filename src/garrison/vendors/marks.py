@@ -4,7 +4,8 @@ Seen in the children of the pinned CLIs. CLAUDECODE is not among them: it names 
 """
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 _MAX_ID_LENGTH = 128
@@ -29,6 +30,8 @@ class Marking(NamedTuple):
     always_names: bool = False
     # While the agent runs a session, it holds open a file with that session's id in its path.
     holds_open: bool = False
+    # The subcommands that make it a daemon, which serves any number of sessions and outlives them.
+    daemons: tuple[str, ...] = ()
 
 
 MARKINGS = {
@@ -46,6 +49,7 @@ MARKINGS = {
         lambda name, path: name in ("codex", "codex.js") or name.startswith(("codex-x86_64", "codex-aarch64")),
         session=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
         holds_open=True,
+        daemons=("app-server",),
     ),
     # Commands and MCP servers get the flag; only hooks are told the session.
     "gemini": Marking(
@@ -63,7 +67,11 @@ MARKINGS = {
         session=("DSH_SESSION_ID",),
         holds_open=True,
     ),
-    "opencode": Marking(lambda name, path: name.lstrip(".") in ("opencode", "opencode.exe"), pid="OPENCODE_PID"),
+    "opencode": Marking(
+        lambda name, path: name.lstrip(".") in ("opencode", "opencode.exe"),
+        pid="OPENCODE_PID",
+        daemons=("serve", "web"),
+    ),
 }
 VARIABLES = tuple(name for m in MARKINGS.values() for name in (*m.session, m.pid, *m.flags) if name)
 
@@ -82,6 +90,12 @@ def marks(variables: Mapping[str, str]) -> tuple[Mark, ...]:
 def agent_vendor(program_path: str) -> str | None:
     name = os.path.basename(program_path)
     return next((vendor for vendor, marking in MARKINGS.items() if marking.is_agent(name, program_path)), None)
+
+
+def is_daemon(vendor: str, command_line: Sequence[str], program_path: str) -> bool:
+    """Only the word after the program counts: any later one may be a prompt."""
+    subcommand = next((word for before, word in pairwise(command_line) if before == program_path), None)
+    return subcommand in MARKINGS[vendor].daemons
 
 
 def _is_id(text: str) -> bool:

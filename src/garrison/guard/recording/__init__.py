@@ -1,0 +1,1 @@
+"""What the telemetry rule stores, and how it finds the agent's process."""
