@@ -158,6 +158,8 @@ class Setup(NamedTuple):
     shim_settings: Callable[[Target], Sequence[Document]] = lambda target: ()
     # Whether the user has trusted our hooks; None for a vendor that does not ask.
     trusted: Callable[[Target], bool | None] = lambda target: None
+    # Whether the setting for its shim may start with `~/`, and so be the same on every machine.
+    expands_tilde: bool = False
 
 
 def program_of(command: object) -> str:

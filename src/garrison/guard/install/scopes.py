@@ -68,11 +68,18 @@ class Scope:
     def _shim(self, shim: Shim, previous: str | None) -> list[Entry | File]:
         path = self.target.own / (f"{shim.file_name}-{self.target.label}" if self.target.project else shim.file_name)
         text, document = shim_text(self.target.vendor, previous), self.setup.shim_settings(self.target)[0]
-        # Where the shim is missing, so is the user's own value.
-        fragile = shim.breaks_if_missing or bool(previous)
+        # Where the shim is missing, so is the value that it hides: the user's own, or in a project a colleague's.
+        fragile = shim.breaks_if_missing or bool(previous or self.target.project)
+        name = portable(path, self._home) if self.setup.expands_tilde else str(path)
         return [
-            File(Part.DISTILL, path, text, executable=bool(shim.mode & 0o100), stays=fragile),
-            Entry(Part.DISTILL, document, shim.setting, str(path), _mark(shim), displaces=True, fragile=fragile),
+            File(
+                Part.DISTILL,
+                path,
+                text,
+                executable=bool(shim.mode & 0o100),
+                stays=shim.breaks_if_missing or bool(previous),
+            ),
+            Entry(Part.DISTILL, document, shim.setting, name, _mark(shim), displaces=True, fragile=fragile),
         ]
 
     def projects(self) -> list[Path]:
@@ -114,7 +121,7 @@ class Scope:
         parts = {Part.HOOKS, *extras, *self.parts(needs)}
         risk = self.why_opt_in(needs, Part.DISTILL)
         own = portable(self.target.own, self._home)
-        danger = f"the agent's commands would break on a machine that has that file without {own}"
+        danger = f"the agent's commands could break on a machine that has that file without {own}"
         if risk and Part.DISTILL in parts:
             self.notes.append(f"Distilling is on, but {risk}, and {danger}.")
         elif risk:

@@ -74,4 +74,5 @@ SETUP = s.Setup(
     lambda target: s.grouped_rivals(target, (_hooks(target), _configs(target)[0]), ("PreToolUse", "PostToolUse")),
     _configs,
     _trusted,
+    expands_tilde=True,
 )

@@ -40,7 +40,10 @@ class Brackets(NamedTuple):
         if last:
             on_one_line = "\n" not in text[node.start : last.first] or "\n" not in text[node.filled : node.end]
         else:
-            on_one_line = "\n" not in inside and not (self.unfolds and (not keys or "\n" in text.strip()))
+            unfolds = self.unfolds and not inside.strip() and (not keys or "\n" in text.strip())
+            on_one_line = not unfolds and "\n" not in text[node.filled : node.end]
+        if on_one_line and last and last.comma is not None:
+            return f"{text[: last.comma + 1]} {self.write(key, value, None)},{text[last.comma + 1 :]}"
         if on_one_line:
             at = last.end if last else node.filled
             return text[:at] + (", " if last else "") + self.write(key, value, None) + text[at:]
