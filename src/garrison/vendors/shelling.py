@@ -20,6 +20,8 @@ class Shim:
     template = "shim.sh"
     # The keys that lead to the setting whose value is its absolute path. The last is an environment variable.
     setting: tuple[str, ...]
+    # Other variables that it needs, with their values. They go beside that one, unless the user has set them.
+    companions: tuple[tuple[str, str], ...] = ()
     # If so, it must not be named in settings that may reach a machine that lacks it, unless the user asks for that.
     breaks_if_missing: bool
 

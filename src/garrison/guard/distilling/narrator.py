@@ -58,7 +58,9 @@ class Narrator:
 
     def update(self, now: float, *, urgent: bool = False) -> bytes:
         """`now` is in seconds since the command started."""
-        if not self._new or (now < self._due and not urgent):
+        if urgent:
+            self._due = now
+        if not self._new or now < self._due:
             return b""
         if self._long is None:
             return self._say(self._new)

@@ -18,11 +18,11 @@ def shim_text(vendor: str, previous: str | None = None) -> str:
     shim = shell_of(vendor).shim
     if shim is None:
         raise ValueError(f"{vendor} has no shim")
-    words = textwrap.wrap("| ".join(telltales()), 110, break_on_hyphens=False)
+    words = textwrap.wrap(" ".join(telltales()), 100, break_on_hyphens=False)
     sift = files(__package__).joinpath("sift.sh").read_text(encoding="utf-8").rstrip()
     template = files(f"garrison.vendors.{vendor}").joinpath(shim.template).read_text(encoding="utf-8")
     values = {
-        "TELLTALES": "\\\n            ".join(line.replace(" ", "") for line in words),
+        "TELLTALES": "\\\n   ".join(f" {line} " for line in words),
         "MAX_SCRIPT": str(_MAX_SCRIPT_CHARACTERS),
         "SETTINGS": shlex.quote(config_folder()),
         "PREVIOUS": shlex.quote(previous or ""),

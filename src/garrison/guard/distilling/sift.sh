@@ -1,8 +1,14 @@
-# garrison_wants LAUNCHER VENDOR SCRIPT WORD: should the command, which follows WORD if there is one, be distilled?
+# garrison_wants LAUNCHER VENDOR SCRIPT START: should the command be distilled? It is the rest of SCRIPT from the
+# first "&" that START follows, or all of it if START is empty.
 # Garrison is asked only if a word hints at that. If it is gone or broken, it does not say yes.
 garrison_wants() (
     [ ! -t 1 ] && [ "${#3}" -le @MAX_SCRIPT@ ] || exit
     set +eux -f
+    IFS=\&
+    command=
+    for part in $3; do
+        case $command$part in "$4"*) command="$command$part " ;; esac
+    done
     IFS=" 	
 \"';&|()/,[]="
     # The words of `distill_commands`, from wherever the user's settings may be.
@@ -16,19 +22,14 @@ garrison_wants() (
         done <"$folder/config.toml"
         break
     done
-    awaited=$4 first=yes
-    for word in $3; do
-        case $awaited in "") ;; "$word") awaited= && continue ;; *) continue ;; esac
-        [ -n "$word" ] || continue
+    telltales="@TELLTALES@"
+    seen=0
+    for word in ${command#"$4"}; do
+        case $word in "") continue ;; esac
         case $own in *" $word "*) ;; *)
-            case $first$word in
-            yescat | yesgrep | yesrg | yessed | yesls | yesfind | yeshead | yestail | yeswhich) exit 1 ;;
-            esac
-            first=
-            case $word in
-            @TELLTALES@) ;;
-            *) continue ;;
-            esac
+            # A command's name comes early. One that reads may well mention a tool.
+            case $((seen += 1)):$word in 40:* | 1:cat | 1:grep | 1:rg | 1:sed | 1:ls | 1:find | 1:head | 1:tail) break ;; esac
+            case $telltales in *" $word "*) ;; *) continue ;; esac
             ;;
         esac
         [ "$("$1" shim ask "$2" "$3" </dev/null)" = distill ]

@@ -20,7 +20,7 @@ if [ -n "$garrison_previous" ]; then
 else
     set -- "${SHELL:-bash}" -c "$1"
 fi
-if garrison_wants "${0%/*}/run" claude "$garrison_script" eval; then
+if garrison_wants "${0%/*}/run" claude "$garrison_script" " eval "; then
     exec "${0%/*}/run" shim run claude "$garrison_script" "${GARRISON_HOME-}" "$@"
 fi
 exec "$@"

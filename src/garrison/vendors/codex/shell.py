@@ -16,6 +16,9 @@ class _StartupFile(Shim):
     file_name = "bash-env"
     mode = 0o644
     setting = ("shell_environment_policy", "set", "BASH_ENV")
+    # The sandbox forbids getpeername, so a bash that no shell started takes its stdin for a remote login, and reads
+    # ~/.bashrc in place of BASH_ENV. That is so whenever Codex was not started from a shell.
+    companions = (("SHLVL", "1"),)
     breaks_if_missing = False
 
 
@@ -23,10 +26,10 @@ class _Shell(Shell):
     shim = _StartupFile()
 
     def obstacle(self, environ: "Mapping[str, str]") -> str | None:
-        shell = os.path.basename(environ.get("SHELL") or _login_shell())
-        if shell in ("zsh", "sh"):
-            return f"Codex runs commands with your shell, {shell}, and only bash reads BASH_ENV."
-        return None
+        # Codex goes by the login shell. SHELL nearly always names the same, and a needless skill does no harm.
+        login = os.path.basename(_login_shell())
+        shell = "zsh" if os.path.basename(environ.get("SHELL", "")) == "zsh" else login
+        return f"Your shell is {shell}, and Codex can be distilled only under bash." if shell in ("zsh", "sh") else None
 
 
 def _login_shell() -> str:
