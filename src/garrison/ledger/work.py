@@ -75,5 +75,16 @@ class WorkStore:
         except sqlite3.Error as error:
             raise self.unusable(error) from error
 
+    def repository_of(self, table: str, id: str) -> Path | None:
+        """The git common directory of the repository that has a row with this random id. It makes no store."""
+        if not self.path.exists():
+            return None
+        try:
+            with closing(connect(self.path, WORK_MIGRATIONS, self._timeout_s)) as connection:
+                row = connection.execute(f"SELECT repository FROM {table} WHERE id = ?", (id,)).fetchone()
+        except (sqlite3.Error, OSError) as error:
+            raise self.unusable(error) from error
+        return Path(row[0]) if row else None
+
     def unusable(self, error: Exception) -> UserError:
         return unusable(self.path, error, at_stake="assignments, reports, artifacts and receipts go with it")

@@ -1,15 +1,18 @@
 """Context stages: how full a session is, against the goal at which it should hand off."""
 
-from datetime import datetime, timedelta
-
 from garrison.world.terms import Stage
+
+# A hook imports this, and cannot afford `datetime`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import datetime
 
 # Percentages of the goal, so that the bands scale with it: 125k, 200k and 285k of 250k.
 LOADED_FROM = 50
 HANDOFF_FROM = 80
 CLOSEOUT_UP_TO = 114
 USABLE_WINDOW = 90
-CLOSEOUT_GRACE = timedelta(minutes=5)
+CLOSEOUT_GRACE_S = 300
 
 
 def handoff_goal(configured_tokens: int, window_tokens: int | None) -> int:
@@ -32,5 +35,5 @@ def context_stage(tokens: int | None, goal: int, *, closing_out: bool = False) -
     return Stage.ROT
 
 
-def in_grace(closeout_at: datetime | None, now: datetime) -> bool:
-    return closeout_at is not None and now - closeout_at < CLOSEOUT_GRACE
+def in_grace(closeout_at: "datetime | None", now: "datetime") -> bool:
+    return closeout_at is not None and (now - closeout_at).total_seconds() < CLOSEOUT_GRACE_S

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
-from garrison.world.context import CLOSEOUT_GRACE, context_stage
+from garrison.world.context import CLOSEOUT_GRACE_S, context_stage
 from garrison.world.observations import FileEdited, Milestone
 from garrison.world.state import SessionState
 from garrison.world.terms import Stage
@@ -29,7 +29,7 @@ def rotting_since(session: SessionState, now: datetime) -> datetime | None:
         return None
     within_reach = context_stage(session.context_tokens, session.goal_tokens, closing_out=True) is not Stage.ROT
     if session.closeout_at and within_reach:
-        return max(session.band_since, session.closeout_at + CLOSEOUT_GRACE)
+        return max(session.band_since, session.closeout_at + timedelta(seconds=CLOSEOUT_GRACE_S))
     return session.band_since
 
 

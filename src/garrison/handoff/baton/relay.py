@@ -1,12 +1,14 @@
 """Write the file at the end of one session, and read it at the start of the next."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from garrison.base.errors import UserError
 from garrison.base.markdown import MAX_BYTES, Document, read_document
 from garrison.base.plumbing import git
+from garrison.base.roots import find_root
 from garrison.base.saving import locked, replace_file, writing
 from garrison.base.text import encodable
 from garrison.handoff.baton import facts
@@ -15,6 +17,8 @@ from garrison.handoff.baton.model import Resumed, Written
 from garrison.handoff.baton.render import fact_lines
 from garrison.handoff.records import Site, now
 from garrison.handoff.snapshot import tree_id
+from garrison.ledger.batons import Baton
+from garrison.ledger.guards import GuardStore
 from garrison.world.relay import HANDOFF_FILE
 
 MAX_CHARACTERS = 20_000
@@ -49,6 +53,8 @@ def write_handoff(
         if len(data) > MAX_BYTES:
             raise UserError(f"{path} would pass the limit of 1 MiB. Nothing was written.", hint="Shorten it.")
         replace_file(path, data)
+    with _baton(site) as baton:
+        baton.record()
     return Written(
         path=encodable(str(path)),
         at=at,
@@ -75,6 +81,8 @@ def resume_handoff(folder: Path | str) -> Resumed:
         if (changed := facts.changed_since(site, old, tree)) is not None:
             compared_with, commits = baseline, facts.commits_since(site, commit)
             break
+    with _baton(site) as baton:
+        baton.claim()
     return Resumed(
         path=encodable(str(path)),
         text=(document if line is None else document.spliced(line, line + 1, [])).text().strip(),
@@ -86,3 +94,11 @@ def resume_handoff(folder: Path | str) -> Resumed:
         commits=commits,
         receipts=facts.receipts_for(site, tree),
     )
+
+
+@contextmanager
+def _baton(site: Site) -> Iterator[Baton]:
+    """For the pointer that a new session gets. A machine store that cannot be written costs only that."""
+    _, git_dir = find_root(str(site.root)) or ("", str(site.common_dir))
+    with suppress(UserError, OSError), closing(GuardStore()) as store:
+        yield Baton(store, str(site.root / HANDOFF_FILE), git_dir)

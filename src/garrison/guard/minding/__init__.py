@@ -1,0 +1,1 @@
+"""Helpers of the guards that mind a session's context, its subagents and its waves."""
