@@ -39,7 +39,7 @@ TOML_FILES = [
     "# only a comment",
     'model = "x"',
     "a = 1\n\n\n",
-    '[mcp_servers.x]\ncommand = """\n[not.a.table]\n"""\n\n# about y\n[y]\nz = [\n  1, # ]\n]\nd = 1979-05-27 07:32:00\n',
+    '[mcp_servers.x]\ncommand = """\n[not.a.table]\n"""\n\n# y\n[y]\nz = [\n  1, # ]\n]\nd = 1979-05-27 07:32:00\n',
     "[mcp_servers]\n[shell_environment_policy]\n",
     '[shell_environment_policy]\ninherit = "core" # why\n\n[other]\nx = \'"\'\n',
     '[shell_environment_policy]\nset = { A = "1" }\n',
@@ -47,6 +47,7 @@ TOML_FILES = [
     "[shell_environment_policy.set]\n",
     "[ shell_environment_policy . 'set' ]\n  A = '1'",
     "[shell_environment_policy.set]\nBASH_ENV  =  '/my/env.sh' # mine\n",
+    'shell_environment_policy.set = { BASH_ENV = """/my/env.sh""", A = "1" }',
     'shell_environment_policy.set.A = "1"\nmcp_servers.x.command = "x"\n[t]\n',
     'shell_environment_policy = { inherit = "all" }\nmcp_servers = {}\n',
     '[[list]]\n[list.inner]\n[[list]]\n"a=b]" = 1\n',
@@ -90,7 +91,7 @@ def test_there_and_back(machine, vendor, name, text):
         path = machine.write(name, save(text))
         path.chmod(0o640)
         before = machine.files()
-        machine.install(vendor, extras=["handoff"])
+        machine.install(vendor, extras=["handoff", "distill"])
         installed = path.read_bytes()
         assert b"garrison/run" in installed.replace(b"\0", b"")
         assert path.stat().st_mode & 0o777 == 0o640

@@ -160,6 +160,15 @@ def test_a_prefix_that_the_user_set_since_stays(machine, home):
     assert json.loads((home / SETTINGS).read_text()) == {"env": {PREFIX: "/opt/newer"}}
 
 
+def test_a_prefix_that_the_user_deleted_does_not_come_back(machine):
+    path = machine.write(SETTINGS, json.dumps({"env": {PREFIX: "/opt/mine"}}))
+    machine.install("claude")
+    edit(path, lambda settings: settings.pop("env"))
+    machine.install("claude")
+    machine.uninstall("claude")
+    assert json.loads(path.read_text()) == {}
+
+
 def link(home):
     (home / "store").mkdir()
     (home / SETTINGS).rename(home / "store/claude.json")

@@ -40,7 +40,7 @@ def dsh_is_told_of_the_projects_patch(repo, monkeypatch):
 
 
 def spy_on_hooks(stage, vendor):
-    """Has the launcher keep each payload that it would have dispatched. Returns a way to list the tool events of COMMAND."""
+    """Has the launcher keep the payloads that it would dispatch. Returns a way to list those of COMMAND."""
     launcher, log = surveyed(stage, vendor)[0].launcher, stage.home / "payloads"
     log.write_text("")
     spy = f'[ "$1" = hook ] && {{ printf "%s\\n" "$(tr -d "\\n")" >> {log}; exit 0; }}\n'

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container
 from difflib import SequenceMatcher
 from itertools import takewhile
 
@@ -22,11 +22,14 @@ def diff(change: Change) -> list[str]:
     start = _alike(left, right)
     end = _alike(left[start:][::-1], right[start:][::-1])
     matcher = SequenceMatcher(None, left[start : len(left) - end], right[start : len(right) - end])
-    shown = []
+    before, after, shown = _words(old), _words(new), []
+    changed = (before - after) + (after - before)
     for kind, *places in matcher.get_opcodes():
         a, b, c, d = (place + start for place in places)
         if kind != "equal":
-            shown += [f"@@ -{a + (b > a)},{b - a} +{c + (d > c)},{d - c} @@", *_hunk(old[a:b], new[c:d])]
+            shown.append(f"@@ -{a + (b > a)},{b - a} +{c + (d > c)},{d - c} @@")
+            shown += [f"-{_masked(line, changed)}" for line in old[a:b]]
+            shown += [f"+{_masked(line, changed)}" for line in new[c:d]]
     return shown
 
 
@@ -34,12 +37,12 @@ def _alike(left: list[str], right: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, left, right)))
 
 
-def _hunk(old: list[str], new: list[str]) -> Iterator[str]:
-    before, after = (Counter(_WORD.findall("\n".join(lines))) for lines in (old, new))
-    for sign, lines in (("-", old), ("+", new)):
-        for line in lines:
-            masked = _WORD.sub(lambda word: _HIDDEN if before[word[0]] == after[word[0]] else word[0], line)
-            yield sign + _HIDDEN_RUN.sub("…", masked)
+def _words(lines: list[str]) -> Counter[str]:
+    return Counter(word for line in lines for word in _WORD.findall(line))
+
+
+def _masked(line: str, changed: Container[str]) -> str:
+    return _HIDDEN_RUN.sub("…", _WORD.sub(lambda word: word[0] if word[0] in changed else _HIDDEN, line))
 
 
 def _without_comma(line: str) -> str:

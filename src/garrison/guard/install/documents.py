@@ -67,10 +67,7 @@ class Editor:
         value = self.get(keys)
         if isinstance(value, str) and mark in value:
             written = self._before.get(json.dumps(keys))
-            # The one way to write a lone value that is no JSON.
-            return written and (
-                Toml().parse(f"value = {written}")["value"] if written[0] == "'" else json.loads(written)
-            )
+            return written and self._format.unspell(written)
         return None if value is MISSING else value
 
     def find(self, entry: Entry) -> list[Keys]:
@@ -108,6 +105,9 @@ class Editor:
         elif self.is_taken(entry):
             return False
         elif entry.listed or (there := self.get(entry.keys)) is MISSING:
+            if entry.displaces:
+                # The user has since deleted what it displaced last time.
+                self._before.pop(json.dumps(entry.keys), None)
             self._add((*entry.keys, None) if entry.listed else entry.keys, entry.value)
         elif not isinstance(there, str):
             raise self._refusal(f"has the wrong type of value at {'.'.join(entry.keys)}")

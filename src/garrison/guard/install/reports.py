@@ -21,7 +21,9 @@ def preview(plan: Plan, home: Path) -> str:
 
 
 def steps(plan: Plan) -> list[str]:
-    return ["", "Left for you to do:", *(f"  {step.vendor}: {step.text}" for step in plan.steps)] if plan.steps else []
+    vendors = {text: [step.vendor for step in plan.steps if step.text == text] for _, text in plan.steps}
+    lines = [f"  {', '.join(names)}: {text}" for text, names in vendors.items()]
+    return ["", "Left for you to do:", *lines] if lines else []
 
 
 def describe(plan: Plan) -> dict[str, object]:

@@ -10,9 +10,9 @@ from garrison.base.errors import UserError
 from garrison.base.git import real
 from garrison.guard.install.changes import Draft
 from garrison.guard.install.receipts import portable
-from garrison.guard.install.scopes import Scope, is_found
+from garrison.guard.install.scopes import Scope, is_found, setup_of
 from garrison.vendors import IDS
-from garrison.vendors.setting import Entry, File, Part, Rival, program_of
+from garrison.vendors.setting import LAUNCHER, Entry, File, Part, Rival, program_of
 from garrison.vendors.shelling import shell_of
 
 
@@ -61,9 +61,11 @@ def survey(
 
 
 def _survey(vendor: str, home: Path, environ: Mapping[str, str], project: Path | None) -> Survey:
-    scope, absent = Scope(vendor, home, environ, project, Draft()), dict.fromkeys(Part, Installed(State.ABSENT))
-    found = Survey(vendor, scope.setup.title, project, is_found(vendor, home, environ), scope.launcher.path, absent)
+    setup, absent = setup_of(vendor), dict.fromkeys(Part, Installed(State.ABSENT))
+    launcher = setup.folder(home, environ) / LAUNCHER
+    found = Survey(vendor, setup.title, project, is_found(vendor, home, environ), launcher, absent)
     try:
+        scope = Scope(vendor, home, environ, project, Draft())
         needs = scope.needs()
         parts = absent | {part: _judge(scope, part, needs) for part in scope.parts(needs)}
         if shell_of(vendor).by_hook:

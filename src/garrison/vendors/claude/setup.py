@@ -6,6 +6,7 @@ from garrison.vendors import setting as s
 from garrison.vendors.claude.homes import VENDOR
 from garrison.vendors.claude.hooks import EVENTS
 from garrison.vendors.contract import from_variable
+from garrison.vendors.servers import Place
 
 
 def _documents(target: s.Target) -> list[s.Document]:
@@ -20,7 +21,8 @@ def _needs(target: s.Target) -> Iterator[s.Entry | s.File]:
     for event in EVENTS:
         yield s.Entry(s.Part.HOOKS, settings, ("hooks", event), {"hooks": [hook]}, listed=True)
     state = s.Document(from_variable(target.environ, "CLAUDE_CONFIG_DIR", target.home) / ".claude.json", s.Syntax.JSON)
-    scope = ("projects", str(target.project)) if target.project else ()
+    # Linked worktrees share the entry of their repository.
+    scope = ("projects", str(Place.of(target.project).repository)) if target.project else ()
     command, *args = target.server_command()
     server = {"type": "stdio", "command": command, "args": args}
     yield s.Entry(s.Part.HANDOFF, state, (*scope, "mcpServers", s.SERVER), server)
@@ -32,7 +34,7 @@ SETUP = s.Setup(
     lambda home, environ: VENDOR.homes(home, environ)[0],
     _needs,
     lambda target: target.settings(".claude") / "skills",
-    lambda target: ["Restart running sessions. Until then they may have only the hooks."],
+    lambda target: ["Restart running sessions."],
     lambda target: s.grouped_rivals(target, _documents(target), ("PreToolUse", "PostToolUse")),
     _documents,
 )

@@ -24,6 +24,8 @@ class Format(Protocol):
     def spell(self, value: Any) -> str:
         """On one line."""
 
+    def unspell(self, written: str) -> Any: ...
+
 
 def newline_of(text: str) -> str:
     return "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"

@@ -37,3 +37,6 @@ class Json:
 
     def spell(self, value: Any) -> str:
         return write(None, value, None)
+
+    def unspell(self, written: str) -> Any:
+        return self.parse(written)

@@ -87,6 +87,9 @@ class Toml:
     def spell(self, value: Any) -> str:
         return _spell(value)
 
+    def unspell(self, written: str) -> Any:
+        return self.parse(f"value = {written}")["value"]
+
 
 def _statements(text: str) -> Iterator[_Statement]:
     table: Keys = ()

@@ -49,6 +49,9 @@ class Yaml:
     def spell(self, value: Any) -> str:
         return json.dumps(value, ensure_ascii=False)
 
+    def unspell(self, written: str) -> Any:
+        return self.parse(written)
+
 
 def _root(text: str) -> Any:
     try:
