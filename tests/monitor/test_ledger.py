@@ -9,7 +9,10 @@ from shutil import copyfile
 import pytest
 
 from garrison.base.errors import UserError
+from garrison.ledger import appending, events
+from garrison.ledger.descendants import Descendant, DescendantStore, Memory, Origin
 from garrison.ledger.machine import MachineStore
+from garrison.ledger.stops import Plan, StopStore
 from garrison.world.observations import LedgerRead, Milestone, Named, Silenced
 from garrison.world.terms import Silence
 from tests.support.worlds import T0, find, minutes, sensor
@@ -107,6 +110,35 @@ def test_a_file_of_version_1_opens_whole_and_takes_names(path):
     )
     with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("PRAGMA user_version").fetchone() == (4,)
+
+
+def test_a_file_of_version_3_opens_whole_and_takes_events(path):
+    """The file was written by the Garrison whose ledger had that format, with a row in every table."""
+    copyfile(Path(__file__).with_name("machine-v3.db"), path)
+    with closing(MachineStore(path)) as store:
+        with store.open() as connection, connection:
+            appending.append_event(connection, 1.0, "codex", "clean", "prompt", {})
+            assert [event.kind for event in events.events_after(connection, 0)] == ["prompt"]
+        assert store.read() == LedgerRead(
+            (Milestone("clean", T0, "/shop/HANDOFF.md", clean=True, worktree="/shop"),),
+            (Silenced("0000000a", Silence.MUTED, T0),),
+            (Named("clean", "Ada", T0),),
+        )
+        orphan = Descendant(Origin("codex", "clean", "/shop", (6, "60")), T0)
+        assert DescendantStore(store, "boot").read() == Memory({(7, "70"): orphan}, {(7, "70")}, {"codex clean ": "65"})
+        assert StopStore(store).redeem("ab" * 12) == (Plan("boot", (), {7: "70"}, frozenset({8080})), T0, False)
+        assert [stop.at for stop in StopStore(store).latest(5)] == [T0]
+
+
+def test_the_version_moves_with_anyones_milestones_and_not_with_hooks_writes(path):
+    with closing(MachineStore(path)) as store, closing(MachineStore(path)) as other:
+        other.add_milestones([Milestone("a", T0)], T0)
+        version, last_write = store.version(), store.last_write()
+        with other.open() as connection, connection:
+            appending.append_event(connection, 1.0, "codex", "a", "prompt", {})
+        assert (store.version() == version, store.last_write() == last_write) == (True, False)
+        other.add_milestones([Milestone("b", T0)], T0)
+        assert store.version() != version
 
 
 def test_renames_that_start_together_see_each_other(path):

@@ -40,8 +40,8 @@ def note_session(
         connection.execute("DELETE FROM hooked WHERE at < ?", (at - RETENTION_S,))
     connection.execute(
         "INSERT INTO hooked (session, vendor, transcript, cwd, at, ended) VALUES (?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT (session) DO UPDATE SET transcript = coalesce(transcript, excluded.transcript), "
-        "cwd = coalesce(cwd, excluded.cwd), "
+        "ON CONFLICT (session) DO UPDATE SET transcript = coalesce(excluded.transcript, transcript), "
+        "cwd = coalesce(excluded.cwd, cwd), "
         "ended = CASE WHEN excluded.at < at THEN ended ELSE excluded.ended END, "
         "at = max(at, excluded.at)",
         (session, vendor, transcript, cwd, at, ended),

@@ -13,6 +13,8 @@ from garrison.processes.table import ProcessTable
 from garrison.sensors.connectors import ConnectorSensor
 from garrison.sensors.contract import Watcher
 from garrison.sensors.descendants import DescendantSensor
+from garrison.sensors.hooks import HookSensor
+from garrison.sensors.leases import LeaseSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.stored import LedgerSensor
 from garrison.sensors.transcripts import TranscriptSensor
@@ -40,15 +42,25 @@ class Monitor:
         environ: Mapping[str, str] = os.environ,
         *,
         with_load: bool = True,
+        adds_edits: bool = True,
     ) -> None:
+        """With `adds_edits`, the edits of unguarded sessions go into the lease table, where hooks find them."""
         found = list(sites(user_home or Path.home(), environ, settings.homes, live=True))
         self._state = State(settings)
         self._processes = ProcessTable(settings.root_pid)
-        self._transcripts = [TranscriptSensor(vendor, site, self._processes) for vendor, site in found]
         self._worktrees = WorktreeSensor(settings, [site.path for _, site in found], live=True)
         self._store = MachineStore()
         self._ledger = LedgerSensor(self._store)
+        self._hooks = HookSensor(self._store, self._processes)
+        self._leases = LeaseSensor(
+            self._store, self._worktrees, adds_edits=adds_edits and settings.guard_leases != "off"
+        )
+        self._transcripts = [
+            TranscriptSensor(vendor, site, self._processes, self._hooks.sessions_of) for vendor, site in found
+        ]
         self._watchers: list[Watcher] = [
+            self._hooks,
+            self._leases,
             DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
         ]
@@ -76,8 +88,8 @@ class Monitor:
             if state.milestones != before.milestones:
                 self._ledger.hurry()
             more = [
-                *self._ledger.poll(now, state.milestones),
                 *(observation for watcher in self._watchers for observation in watcher.poll(state, now)),
+                *self._ledger.poll(now, state.milestones, self._hooks.problem or self._leases.problem),
             ]
             if more:
                 state = reduce(state, more, now)
@@ -124,9 +136,13 @@ class Monitor:
         if not self._state.sensors:
             # First, so that rot which is already stored is not counted again.
             yield from self._ledger.poll(now, ())
+        self._hooks.catch_up(now)
         for sensor in self._transcripts:
             for observation in sensor.poll(now):
                 yield from self._worktrees.enrich(observation)
+                if type(observation) is o.SessionOpened:
+                    # Before its records, or they would be judged against an assumed window, and rot stays on record.
+                    yield from self._hooks.window_of(observation, now)
         yield from self._worktrees.poll(now)
 
 
@@ -138,6 +154,6 @@ def _news(state: State) -> object:
 
 def status(settings: Settings) -> World:
     """The World now. It has no load, since a rate takes two readings."""
-    with Monitor(settings, with_load=False) as monitor:
+    with Monitor(settings, with_load=False, adds_edits=False) as monitor:
         monitor.poll()
         return monitor.world()

@@ -5,13 +5,15 @@ finds new transcripts and asks who is running: at every poll while there is news
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from garrison.base import log
+from garrison.ledger.events import Hooked
 from garrison.sensors.health import absent, explain, reading
 from garrison.sensors.owners import Owners
+from garrison.sensors.pairing import Pairing
 from garrison.vendors.contract import Census, Processes, Site, Store, Transcript, Vendor
 from garrison.world import observations as o
 from garrison.world.view import RECENT
@@ -30,8 +32,17 @@ class _Followed:
 
 
 class TranscriptSensor:
-    def __init__(self, vendor: Vendor, site: Site, processes: Processes) -> None:
+    def __init__(
+        self,
+        vendor: Vendor,
+        site: Site,
+        processes: Processes,
+        hooked: Callable[[str], Collection[Hooked]] | None = None,
+    ) -> None:
+        """`hooked` gives a vendor's guarded sessions."""
         self._vendor, self._site, self._processes = vendor, site, processes
+        self._hooked, self._pairing = hooked, Pairing(processes)
+        self._mid_turn: set[str] = set()
         self._store: Store | None = None
         self._followed: dict[str, _Followed] = {}
         self._last_records: dict[str, datetime] = {}
@@ -70,7 +81,7 @@ class TranscriptSensor:
             return
         store = self._store = self._store or self._vendor.open(self._site)
         recent = set(store.changed_since(now - RECENT))
-        census = store.census(self._processes)
+        census = self._census(store)
         wanted = recent.union(*(presence.transcripts for presence in census.presences))
         yield from self._keep_only(wanted, census, now)
         if new := sorted(wanted - self._followed.keys()):
@@ -78,12 +89,18 @@ class TranscriptSensor:
                 self._followed[key] = _Followed()
                 yield from self._read(key, now)
             # A census may rest on what the transcripts say.
-            census = store.census(self._processes)
+            census = self._census(store)
         for presence in census.presences:
             if presence.cwd and presence.process and presence.session not in self._last_records:
                 at = self._last_records[presence.session] = presence.process.started_at or now
                 yield o.SessionOpened(presence.session, at, self._vendor.id, presence.cwd)
         yield from self._owners.changes(census, self._last_records, now)
+
+    def _census(self, store: Store) -> Census:
+        census = store.census(self._processes)
+        if self._hooked and census.transcripts_of:
+            return self._pairing.corrected(census, self._hooked(self._vendor.id), self._mid_turn)
+        return census
 
     def _keep_only(self, keys: set[str], census: Census, now: datetime) -> Iterator[o.Forgotten]:
         self._followed = {key: followed for key, followed in self._followed.items() if key in keys}
@@ -92,6 +109,7 @@ class TranscriptSensor:
         for session in self._last_records.keys() - kept:
             del self._last_records[session]
             self._owners.forget(session)
+            self._mid_turn.discard(session)
             yield o.Forgotten(session, now)
 
     def _read(self, key: str, now: datetime) -> Iterator[o.Observation]:
@@ -107,6 +125,10 @@ class TranscriptSensor:
                 fact = record if record.at <= now else replace(record, at=now)
                 followed.session, self._news_at = fact.session, now
                 self._last_records[fact.session] = max(fact.at, self._last_records.get(fact.session, fact.at))
+                if type(fact) is o.TurnStarted:
+                    self._mid_turn.add(fact.session)
+                elif type(fact) is o.TurnEnded:
+                    self._mid_turn.discard(fact.session)
                 yield fact
             followed.problem = None
         except FileNotFoundError:

@@ -113,10 +113,10 @@ class WorktreeSensor:
             edit,
             real_path=encodable(str(file)),
             worktree=encodable(str(worktree)) if worktree else None,
-            repository=self._repository(file.parent) if worktree else None,
+            repository=self.repository(file.parent) if worktree else None,
         )
 
-    def _repository(self, folder: Path) -> str | None:
+    def repository(self, folder: Path) -> str | None:
         checkout = self._checkout(folder)
         if checkout is None:
             return None

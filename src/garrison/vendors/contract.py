@@ -56,6 +56,9 @@ class Census(NamedTuple):
     presences: Sequence[Presence]
     # Whether a session that is not among them is thereby known to have ended.
     complete: bool
+    # Set where processes are paired with sessions by a guess, which a hook can correct. It gives the transcripts of
+    # a session in this home, from its id, the path that the hook named and its process.
+    transcripts_of: Callable[[str, str | None, Process], tuple[str, ...]] | None = None
 
 
 class Transcript(Protocol):

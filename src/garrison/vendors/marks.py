@@ -30,6 +30,8 @@ class Marking(NamedTuple):
     always_names: bool = False
     # While the agent runs a session, it holds open a file with that session's id in its path.
     holds_open: bool = False
+    # Only hooks are told their session.
+    names_to_hooks: bool = False
     # The subcommands that make it a daemon, which serves any number of sessions and outlives them.
     daemons: tuple[str, ...] = ()
 
@@ -56,6 +58,7 @@ MARKINGS = {
         lambda name, path: name in ("gemini", "gemini.js") or "/gemini-cli/dist/" in path,
         session=("GEMINI_SESSION_ID",),
         flags=("GEMINI_CLI",),
+        names_to_hooks=True,
     ),
     # Its launcher sets the first, which a user might set too; its shell tool adds the second.
     "vibe": Marking(
@@ -85,6 +88,12 @@ def marks(variables: Mapping[str, str]) -> tuple[Mark, ...]:
         if session or pid or (marking.flags and all(variables.get(name) for name in marking.flags)):
             found.append(Mark(vendor, session, pid))
     return tuple(found)
+
+
+def is_command(vendor: str, variables: Mapping[str, str]) -> bool:
+    """Whether an agent's child may be a command of the model's, rather than a hook or an errand of the CLI's own."""
+    own = (mark for mark in marks(variables) if mark.vendor == vendor)
+    return any(not (mark.session and MARKINGS[vendor].names_to_hooks) for mark in own)
 
 
 def agent_vendor(program_path: str) -> str | None:

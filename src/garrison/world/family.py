@@ -1,15 +1,16 @@
 """A root session with its subagents, and what each of them is doing.
 
 The vendor's own status wins where there is one; otherwise the transcript's turns and open requests
-decide. Silence decides nothing. A parent whose subagent works or waits is itself working or waiting.
+decide, with the approvals that hooks have asked for. Silence decides nothing. A parent whose
+subagent works or waits is itself working or waiting.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from garrison.world.leases import Lease
-from garrison.world.observations import Status
+from garrison.world.observations import Approval, FileEdited, Status
 from garrison.world.state import SessionState
 from garrison.world.terms import Activity, Need, ToolKind
 
@@ -17,6 +18,8 @@ from garrison.world.terms import Activity, Need, ToolKind
 _START_SLACK = timedelta(seconds=2)
 # Calls that were made this close together can reach their dialogs in either order.
 _TOGETHER = timedelta(seconds=2)
+# A call can be stamped in its transcript just after its hook has run.
+_RECORDED_WITHIN = timedelta(seconds=1)
 
 
 class Wait(NamedTuple):
@@ -24,6 +27,7 @@ class Wait(NamedTuple):
     need: Need
     since: datetime
     blocks: bool = True
+    by_hook: bool = False
 
 
 class Family:
@@ -62,12 +66,23 @@ class Family:
         return False
 
     def leases(self) -> Iterator[Lease]:
-        """Subagents' edits count as the root's. A session that is resumed does not get its old leases back."""
-        given_up_at = None if self.root.ended else self.root.left_at
-        for member in self.members:
-            for edit in member.recent_edits:
-                if edit.worktree and self._in_this_run(edit.at) and (given_up_at is None or edit.at > given_up_at):
-                    yield Lease(self.root.id, edit.worktree, edit.real_path or edit.path, edit.at)
+        """From the edits that were made, whether a transcript or a hook says so. Subagents' count as the root's."""
+        recorded = (edit for member in self.members for edit in member.recent_edits)
+        return self._standing([*recorded, *self.root.stored_edits.made])
+
+    def claims(self) -> Iterator[Lease]:
+        """For the edits that are about to be made. They hold their files, but have harmed nobody yet."""
+        return self._standing(edit for edit in self.root.stored_edits.claimed if self._callers(self.members, edit.at))
+
+    def _standing(self, edits: Iterable[FileEdited]) -> Iterator[Lease]:
+        """A session that is resumed does not get its old leases back. One that has ended keeps them, as evidence."""
+        root = self.root
+        released = {} if root.ended else {edit.path: edit.at for edit in root.stored_edits.released}
+        for edit in edits:
+            file = edit.real_path or edit.path
+            given_up = (at for at in (None if root.ended else root.left_at, released.get(file)) if at)
+            if edit.worktree and self._in_this_run(edit.at) and all(edit.at > at for at in given_up):
+                yield Lease(root.id, edit.worktree, file, edit.at)
 
     def _line(self, session: SessionState) -> Iterator[SessionState]:
         yield session
@@ -104,6 +119,34 @@ class Family:
                 overruled = status is not None or only_status_counts or not self._in_this_run(request.at)
                 if not (request.blocks and overruled):
                     yield Wait(member, request.need, request.at, request.blocks)
+        for approval in () if only_status_counts else self.root.approvals:
+            if (asker := self._still_asking(approval)) and self._status(asker) is None:
+                yield Wait(asker, approval.need, approval.asked_at, by_hook=True)
+
+    def _still_asking(self, approval: Approval) -> SessionState | None:
+        """No hook follows a refusal or Esc, so the transcript has to say that the call is over."""
+        at = approval.asked_at
+        named = [member for member in self.members if member.id == (approval.agent or self.root.id)]
+        if not (named and self._in_this_run(at)):
+            return None
+        callers = self._callers(named, at)
+        is_delegating = any(call.kind is ToolKind.DELEGATE for call in named[0].calls if call.at <= at)
+        if not callers and is_delegating and approval.agent is None:
+            # One vendor's hooks do not say that it is a subagent that asks.
+            callers = self._callers(self.members, at)
+        return callers[0] if len(callers) == 1 else self.root if callers else None
+
+    def _callers(self, members: Iterable[SessionState], at: datetime) -> list[SessionState]:
+        """Those that may still be in a call, other than to a subagent, which a hook told of at that moment."""
+
+        def is_in_call(member: SessionState) -> bool:
+            if not member.mid_turn or member.turns[-1].started_at > at:
+                return False
+            if not member.calls:
+                return member.last_record_at <= at
+            return any(c.kind is not ToolKind.DELEGATE and c.at <= at + _RECORDED_WITHIN for c in member.calls)
+
+        return list(filter(is_in_call, members))
 
     def _asker(self, status: Status) -> SessionState:
         """Whoever made the latest open call that could have raised the dialog; the root if two could have."""

@@ -204,6 +204,37 @@ class Forgotten(Fact):
     """The transcript was deleted, or has gone quiet with no process behind it."""
 
 
+class Approval(NamedTuple):
+    asked_at: datetime
+    need: Need
+    # The subagent that asks, where the vendor says.
+    agent: str | None = None
+
+
+@dataclass(frozen=True)
+class ApprovalsOpen(Fact):
+    """What a root session's hooks have asked for, with no sign of an answer. It replaces the last."""
+
+    approvals: tuple[Approval, ...]
+
+
+class StoredEdits(NamedTuple):
+    """A root session's rows of the lease table."""
+
+    made: tuple[FileEdited, ...] = ()
+    # About to be made, unless the person or the tool refuses.
+    claimed: tuple[FileEdited, ...] = ()
+    # With the time at which each was given up.
+    released: tuple[FileEdited, ...] = ()
+
+
+@dataclass(frozen=True)
+class LeasesRead(Fact):
+    """It replaces the last."""
+
+    edits: StoredEdits
+
+
 @dataclass(frozen=True)
 class ConnectorSeen:
     """An MCP server, by the name that its user gave it: never its command or address."""

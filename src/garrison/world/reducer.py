@@ -78,6 +78,8 @@ def _opened(
     return session._replace(
         edited_files=before.edited_files,
         recent_edits=before.recent_edits,
+        stored_edits=before.stored_edits,
+        approvals=before.approvals,
         owner=before.owner,
         owner_gone=before.owner_gone,
     )

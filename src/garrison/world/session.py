@@ -66,6 +66,10 @@ def _work(session: SessionState, fact: o.Fact) -> SessionState:
             return _edited(session, fact)
         case o.HandoffRead() if session.handoff_read is None and fact.at - session.started_at <= PICKUP_WINDOW:
             return session._replace(handoff_read=fact)
+        case o.ApprovalsOpen():
+            return session._replace(approvals=fact.approvals)
+        case o.LeasesRead():
+            return session._replace(stored_edits=fact.edits)
         case o.RecordsSkipped():
             return session._replace(history_complete=False)
     return session

@@ -9,6 +9,7 @@ from garrison.base.config import Settings
 from garrison.world.context import context_stage, handoff_goal, in_grace
 from garrison.world.load import Load
 from garrison.world.observations import (
+    Approval,
     BatchSeen,
     ConnectorHeard,
     ConnectorSeen,
@@ -21,6 +22,7 @@ from garrison.world.observations import (
     ProcessSeen,
     SensorRead,
     Silenced,
+    StoredEdits,
     ToolStarted,
     Usage,
     WindowReported,
@@ -72,11 +74,13 @@ class SessionState(NamedTuple):
     calls: tuple[ToolStarted, ...] = ()
     last_tool: ToolKind | None = None
     requests: tuple[InputRequested, ...] = ()
+    approvals: tuple[Approval, ...] = ()
     heard: tuple[ConnectorHeard, ...] = ()
 
     # Oldest first.
     edited_files: tuple[str, ...] = ()
     recent_edits: tuple[FileEdited, ...] = ()
+    stored_edits: StoredEdits = StoredEdits()
     handoff_read: HandoffRead | None = None
 
     owner: OwnerSeen | None = None

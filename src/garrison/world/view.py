@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import chain
 
 from garrison.world import background, relay
 from garrison.world.alerts import raise_alerts
@@ -135,15 +136,18 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
 def _source(member: SessionState, family: Family) -> str:
     if family.root.ended and family.root.owner_gone:
         return "process"
+    if (wait := family.wait(member)) and wait.by_hook:
+        return "vendor"
     return member.owner.status.source if member.owner and member.owner.status else "transcript"
 
 
 def _held_leases(family: Family, now: datetime) -> Iterator[HeldLease]:
     worktrees: dict[str, list[Lease]] = {}
-    for lease in family.leases():
+    for lease in (*family.leases(), *family.claims()):
         if is_live(lease, now) and not family.root.ended:
             worktrees.setdefault(lease.worktree, []).append(lease)
-    repositories = {edit.worktree: edit.repository for member in family.members for edit in member.recent_edits}
+    edits = chain(*family.root.stored_edits, *(member.recent_edits for member in family.members))
+    repositories = {edit.worktree: edit.repository for edit in edits}
     for worktree, leases in sorted(worktrees.items()):
         yield HeldLease(
             session=family.root.id,

@@ -24,7 +24,7 @@ def find_agent(event: Event, ancestors: Sequence[tuple[int, str]]) -> Agent:
         vendor = event.vendor if pid == event.pid else agent_vendor(program)
         if vendor == event.vendor:
             return Agent(pid, start, system.boot(), is_daemon(vendor, command_line, program))
-        # Beyond one that has exited, or another vendor's agent, only a wrong answer is left.
-        if vendor or not program:
+        # Whatever is above another vendor's agent has only started that one.
+        if vendor:
             break
     return Agent(None, None, system.boot())

@@ -43,10 +43,8 @@ class Project:
         unpaired = [stint for stint in stints if stint.key not in kept]
         self._owners = kept | pair((worker for worker in workers if worker not in kept.values()), unpaired)
         for key, process in self._owners.items():
-            session, written_at = self._headers[key].session_id, changed_at(key)
-            # A parent writes nothing while its subagent runs.
-            children = (self._chats / Path(session).name).glob("*.jsonl")
-            yield session, (key, *(str(child) for child in children if changed_at(child) >= written_at)), process
+            session = self._headers[key].session_id
+            yield session, with_running_subagents(key, session), process
 
     def _stints(self, since: datetime) -> Iterator[Stint]:
         for key in filter(is_transcript, map(str, self._chats.glob("session-*.json*"))):
@@ -70,6 +68,12 @@ class Project:
         for typed in read_document(self._typed_log, list[_Typed]) or ():
             if typed.message.strip() in _CLOSING_COMMANDS:
                 self._closed_at[typed.session_id] = typed.timestamp
+
+
+def with_running_subagents(transcript: str, session: str) -> tuple[str, ...]:
+    """A parent writes nothing while its subagent runs."""
+    written_at, children = changed_at(transcript), (Path(transcript).parent / Path(session).name).glob("*.jsonl")
+    return transcript, *(str(child) for child in children if changed_at(child) >= written_at)
 
 
 def is_transcript(path: str) -> bool:

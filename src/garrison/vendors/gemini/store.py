@@ -18,7 +18,7 @@ from msgspec import Struct
 from garrison.base.files import first_line
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
 from garrison.vendors.gemini.document import DocumentTranscript
-from garrison.vendors.gemini.project import Project, is_transcript
+from garrison.vendors.gemini.project import Project, is_transcript, with_running_subagents
 from garrison.vendors.gemini.transcript import GeminiReader
 from garrison.vendors.reading.decoding import Name, read_document
 from garrison.vendors.reading.finder import Finder
@@ -72,10 +72,15 @@ class GeminiStore:
                 sees_commands = any(parents[process] == other.pid for other in running)
                 status = self._approval(transcripts, process, processes) if sees_commands else None
                 presences.append(Presence(session, transcripts, process, status))
-        return Census(presences, complete=True)
+        return Census(presences, complete=True, transcripts_of=self._transcripts_of)
 
     def close(self) -> None:
         pass
+
+    def _transcripts_of(self, session: str, named: str | None, process: Process) -> tuple[str, ...]:
+        # Through this home's own path, which may be a symlink: tmp/<project>/chats/<file>.
+        path = self._site.path.joinpath(*Path(named or "").parts[-4:])
+        return with_running_subagents(str(path), session) if is_transcript(str(path)) and path.is_file() else ()
 
     def _new_reader(self, path: Path) -> GeminiReader:
         folder = next(parent.parent for parent in path.parents if parent.name == "chats")

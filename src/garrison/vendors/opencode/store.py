@@ -14,6 +14,7 @@ from garrison.vendors.opencode.runs import RunLog
 from garrison.vendors.opencode.transcript import OpenCodeTranscript
 from garrison.vendors.opencode.windows import Windows
 from garrison.vendors.reading.matching import START_SLACK
+from garrison.world.observations import Process
 
 
 class OpenCodeStore:
@@ -51,7 +52,7 @@ class OpenCodeStore:
         launchers = {processes.parent(process) for process in running}
         workers = {p: processes.cwd(p) for p in running if p.pid not in launchers and p.started_at}
         if not workers:
-            return Census((), complete=True)
+            return Census((), complete=True, transcripts_of=self._transcripts_of)
         rows = self._sessions(min(worker.started_at for worker in workers if worker.started_at) - START_SLACK)
         roots = {row.id: row for row in rows.values() if row.parent_id is None}
         presences = [
@@ -61,10 +62,14 @@ class OpenCodeStore:
             # The user has moved on from all but the latest, unless they are still at work.
             if session == sessions[-1] or ((transcript := self._followed.get(session)) and transcript.mid_turn)
         ]
-        return Census(presences, complete=True)
+        return Census(presences, complete=True, transcripts_of=self._transcripts_of)
 
     def close(self) -> None:
         pass
+
+    def _transcripts_of(self, session: str, named: str | None, process: Process) -> tuple[str, ...]:
+        rows = self._sessions(process.started_at - START_SLACK) if process.started_at else {}
+        return (session, *_running_subagents(rows[session], rows.values())) if session in rows else ()
 
     def _sessions(self, since: datetime) -> dict[str, SessionRow]:
         since_ms, current = since.timestamp() * 1000, self._database.stamp()
