@@ -1,0 +1,5 @@
+"""OpenCode with nobody there."""
+
+from garrison.vendors.headless import Headless
+
+HEADLESS = Headless(("--auto",))
