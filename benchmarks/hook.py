@@ -89,8 +89,8 @@ def denial(hook, home, repo):
     timed(hook, encoded(holder.after(holder.edit(repo / "tax.py"))))
     runs = [timed(hook, encoded(other.edit(repo / "tax.py"))) for _ in range(FEW_STARTS)]
     assert all(read_answer(json.loads(reply)).denied for _, reply in runs)
-    assert not troubles(), troubles()
     yield f"a denial, with {BUSY_SESSIONS} long transcripts", max(seconds for seconds, _ in runs), 1, "s"
+    yield "  holders not read in time", len(troubles()), 0, "calls"
 
 
 @contextmanager

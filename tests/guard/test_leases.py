@@ -240,6 +240,15 @@ def test_a_failed_edit_leaves_no_lease_and_undoes_no_earlier_one(holder, other):
     assert other.tries("cart.py").denied
 
 
+def test_a_patch_through_the_shell_with_no_known_result_stays_a_claim(repo):
+    codex = Hooks("codex", repo)
+    patch = codex.shell("apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: cart.py\n+new\n*** End Patch\nEOF")
+    send("codex", patch)
+    send("codex", codex.after(patch))
+    with closing(GuardStore()) as store:
+        assert [lease.confirmed_at for lease in store.query(table.read_leases, time.time())] == [None]
+
+
 def test_a_failure_does_not_undo_another_calls_claim(holder):
     holder.tries("tax.py", call="one")
     holder.tries("tax.py", call="two")
@@ -254,8 +263,15 @@ def test_a_claim_holds_while_the_user_is_asked_and_not_once_they_refuse(start, o
     asker.tries("cart.py", call=call)
     assert other.tries("cart.py").denied
     asker.files.result(call, ok=approved)
-    asker.files.call("shell")
+    asker.files.read(asker.cwd / "tax.py")
     assert bool(other.tries("cart.py").denied) == approved
+
+
+def test_a_claim_holds_before_the_transcript_shows_its_turn(start, other):
+    early = start()
+    early.files.finish()
+    early.tries("cart.py")
+    assert other.tries("cart.py").denied
 
 
 def test_whoever_claims_while_a_status_is_read_wins(holder, other, start, monkeypatch):
@@ -271,11 +287,17 @@ def test_whoever_claims_while_a_status_is_read_wins(holder, other, start, monkey
     assert quick.name in other.tries("cart.py").denied
 
 
-@pytest.mark.parametrize(("age_s", "denied"), [(0, True), (60, False)])
-def test_with_no_time_to_read_a_status_only_an_edit_of_just_now_blocks(repo, other, monkeypatch, age_s, denied):
+@pytest.mark.parametrize(
+    ("age_s", "then", "denied"),
+    [(0, None, True), (60, None, False), (60, Hooks.prompt, True), (0, Hooks.stop, False)],
+)
+def test_with_no_time_to_read_a_status_the_holders_last_hook_decides(repo, other, monkeypatch, age_s, then, denied):
     with closing(GuardStore()) as store, store as connection:
         edit = StoredLease(str(repo), str(repo / "cart.py"), "a", "claude", time.time() - age_s)
         table.add_edits(connection, [edit], time.time())
+    if then:
+        for step in hook.answer("claude", json.dumps(then(Hooks("claude", repo, "a"))).encode())[1]:
+            step()
     monkeypatch.setattr(judging, "STATUS_WAIT_S", 0.3)
     monkeypatch.setattr(holders, "read_holders", lambda *_: time.sleep(600))
     assert bool(other.tries("cart.py").denied) == denied

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from garrison.guard.leasing.wipes import wiped
+from garrison.guard.rules.leases import may_wipe
 from garrison.ledger.leases import StoredLease
 from tests.support.running import git, new_repository
 
@@ -141,6 +142,7 @@ def survives(command, shop, leases):
 def test_a_command_is_recognised_exactly_if_git_wipes_the_edits(shop, command):
     leases = edit(shop, "src/cart.py", "src/new.py")
     assert bool(wiped(command, str(shop), leases)) == (command in WIPING)
+    assert may_wipe(command) or command in HARMLESS
     assert survives(command, shop, leases) == (command in HARMLESS)
 
 

@@ -1,8 +1,8 @@
 """What the holders of leases are doing now, as the map would show it: through the same sensors and reducer."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple, cast
@@ -10,68 +10,87 @@ from typing import NamedTuple, cast
 from garrison.base.config import Settings, load_settings
 from garrison.base.errors import UserError
 from garrison.ledger.leases import StoredLease
+from garrison.ledger.machine import MachineStore
 from garrison.processes.table import ProcessTable
+from garrison.sensors.hooks import HookSensor
+from garrison.sensors.leases import LeaseSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.transcripts import TranscriptSensor
+from garrison.sensors.worktrees import WorktreeSensor
 from garrison.vendors import IDS
 from garrison.vendors.contract import Site, Store, Transcript, Vendor
 from garrison.world import observations as o
 from garrison.world.family import Family, families
+from garrison.world.leases import Lease, is_live
 from garrison.world.reducer import reduce
-from garrison.world.state import SessionState, State
-from garrison.world.terms import Activity, AlertKind, Outfit, ToolKind
+from garrison.world.state import State
+from garrison.world.terms import Activity, AlertKind, Outfit
 
-# The last few records decide what a session is doing, so a glance will do for those that may only be subagents.
-_GLANCE_BYTES = 256 << 10
+# The last few records decide what a session is doing. Others than the holders matter only if they are their subagents.
+_HOLDERS_TAIL_BYTES = 2 << 20
+_OTHERS_TAIL_BYTES = 128 << 10
 
 
 class Holder(NamedTuple):
     name: str
     activity: Activity
     mid_turn: bool
-    # Those of its leases that stand.
+    # Those that stand, one for each file.
     leases: list[StoredLease]
 
 
-def read_holders(leases: Collection[StoredLease], names: Mapping[str, str]) -> dict[str, Holder]:
-    """By session, from the files of their vendors alone. One that no sensor knows is left out."""
-    settings, now = _any_settings(), datetime.now(UTC)
+def read_holders(leases: Collection[StoredLease]) -> dict[str, Holder]:
+    """By root session, from the files of these leases' vendors alone. One that no sensor knows is left out."""
     sessions, vendors = {lease.session for lease in leases}, {lease.vendor for lease in leases}
-    processes, state = ProcessTable(settings.root_pid), State(settings, names=names)
-    for vendor, site in _sites(settings):
-        if vendor.id in vendors:
-            with closing(TranscriptSensor(cast(Vendor, _Glancing(vendor, sessions)), site, processes)) as sensor:
-                state = reduce(state, sensor.poll(now), now)
-    return holders(state, leases, now)
+    settings = _any_settings()
+    glances = [(cast(Vendor, _Glancing(v, sessions)), site) for v, site in _sites(settings) if v.id in vendors]
+    return _read(settings, glances)
 
 
-def read_everyone(names: Mapping[str, str], now: datetime) -> State:
-    """Every vendor's sessions, with their edits placed."""
-    from garrison.sensors.worktrees import WorktreeSensor
-
+def read_everyone() -> dict[str, Holder]:
     settings = _user_settings()
-    found, processes = list(_sites(settings)), ProcessTable(settings.root_pid)
-    worktrees = WorktreeSensor(settings, [site.path for _, site in found], live=True)
-    state = State(settings, names=names)
-    for vendor, site in found:
-        with closing(TranscriptSensor(vendor, site, processes)) as sensor:
-            state = reduce(state, (fact for seen in sensor.poll(now) for fact in worktrees.enrich(seen)), now)
-    return state
-
-
-def holders(state: State, leases: Collection[StoredLease], now: datetime) -> dict[str, Holder]:
-    found = {}
-    for family in families(state.sessions):
-        root = family.root
-        if own := [lease for lease in leases if lease.session == root.id]:
-            activity = family.activity(root)
-            mid_turn = activity is Activity.WORKING or any(wait.blocks for wait in family.waits)
-            found[root.id] = Holder(root.name, activity, mid_turn, _standing(family, own, state, now))
-    return found
+    return _read(settings, list(_sites(settings)))
 
 
 def agent_homes() -> list[str]:
     return [os.path.realpath(site.path) for _, site in _sites(_any_settings())]
+
+
+def _read(settings: Settings, wanted: Collection[tuple[Vendor, Site]]) -> dict[str, Holder]:
+    """One poll of a monitor that has only the sensors which bear on leases."""
+    now, processes = datetime.now(UTC), ProcessTable(settings.root_pid)
+    worktrees = WorktreeSensor(settings, [site.path for _, site in _sites(settings)], live=True)
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(MachineStore()))
+        state, hooks = reduce(State(settings), [store.read()], now), HookSensor(store, processes)
+        hooks.catch_up(now)
+        for vendor, site in wanted:
+            sensor = stack.enter_context(closing(TranscriptSensor(vendor, site, processes, hooks.sessions_of)))
+            state = reduce(state, (fact for seen in sensor.poll(now) for fact in worktrees.enrich(seen)), now)
+        stored = LeaseSensor(store, worktrees, adds_edits=False)
+        state = reduce(state, [*hooks.poll(state, now), *stored.poll(state, now)], now)
+    return {family.root.id: _holder(family, now) for family in families(state.sessions)}
+
+
+def _holder(family: Family, now: datetime) -> Holder:
+    root, activity = family.root, family.activity(family.root)
+    standing = [] if root.ended else sorted([*family.leases(), *_claims(family)], key=lambda lease: lease.edited_at)
+    latest = {
+        lease.file: StoredLease(lease.worktree, lease.file, root.id, root.vendor, lease.edited_at.timestamp())
+        for lease in standing
+        if is_live(lease, now)
+    }
+    mid_turn = activity is Activity.WORKING or any(wait.blocks for wait in family.waits)
+    return Holder(root.name, activity, mid_turn, list(latest.values()))
+
+
+def _claims(family: Family) -> Iterator[Lease]:
+    """A hook can be ahead of its transcript, which then has not said that the call is over, nor even begun."""
+    yield from family.claims()
+    last_record_at = max(member.last_record_at for member in family.members)
+    stored = family.root.stored_edits
+    ahead = o.StoredEdits(made=tuple(edit for edit in stored.claimed if edit.at >= last_record_at))
+    yield from Family(family.root._replace(stored_edits=ahead, recent_edits=()), {}).leases()
 
 
 def _user_settings() -> Settings:
@@ -90,44 +109,6 @@ def _sites(settings: Settings) -> Iterator[tuple[Vendor, Site]]:
     return sites(Path.home(), os.environ, settings.homes, live=True)
 
 
-def _standing(family: Family, leases: Iterable[StoredLease], state: State, now: datetime) -> list[StoredLease]:
-    """The stored leases are folded in as edits, so that the map's own rule drops those of an earlier run."""
-    root = family.root
-    if root.ended:
-        return []
-    made = {}
-    for lease in leases:
-        if at := lease.edited_at if lease.claim is None or _may_be_made(family, lease) else lease.confirmed_at:
-            made[lease.file] = StoredLease(*lease.key(), lease.vendor, at)
-    edits = [o.FileEdited(root.id, _moment(e.edited_at), e.file, e.file, e.worktree) for e in made.values()]
-    alone = reduce(State(state.settings, {root.id: root._replace(recent_edits=())}), edits, now)
-    return [made[lease.file] for lease in families(alone.sessions)[0].leases()]
-
-
-def _may_be_made(family: Family, claim: StoredLease) -> bool:
-    """No hook follows an edit that the user refused, so the transcript has to say that the call is over."""
-    claimed_at = _moment(claim.edited_at)
-
-    def may_be_at_it(member: SessionState) -> bool:
-        if not member.calls:
-            return member.mid_turn and member.last_record_at <= claimed_at
-        return any(
-            call.kind is ToolKind.EDIT or (call.kind is not ToolKind.DELEGATE and call.at <= claimed_at)
-            for call in member.calls
-        )
-
-    edited = (edit.path for member in family.members for edit in member.recent_edits)
-    return (
-        all(member.last_record_at <= claimed_at or not member.turns for member in family.members)
-        or any(map(may_be_at_it, family.members))
-        or claim.file in map(os.path.realpath, edited)
-    )
-
-
-def _moment(at: float) -> datetime:
-    return datetime.fromtimestamp(at, UTC)
-
-
 class _Glancing:
     """A vendor whose store reads at length only the transcripts that are named after one of these sessions."""
 
@@ -142,4 +123,4 @@ class _Glancing:
     def follow(self, key: str, tail_bytes: int | None) -> Transcript:
         # One vendor names a file after no more than the start of the id.
         named = any(session[:8] in key for session in self._sessions)
-        return self._store.follow(key, tail_bytes if named else _GLANCE_BYTES)
+        return self._store.follow(key, _HOLDERS_TAIL_BYTES if named else _OTHERS_TAIL_BYTES)

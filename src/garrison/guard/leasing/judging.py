@@ -18,13 +18,14 @@ from garrison.guard.call import Call
 from garrison.guard.rules.leases import overlap_memo
 from garrison.ledger import leases as table
 from garrison.ledger.leases import StoredLease
+from garrison.vendors.hooking import Moment
 from garrison.world.leases import Lease, in_the_way
 from garrison.world.names import arriving_name
 
 # Counted from the hook's start, so that the tool runs within a second.
 STATUS_WAIT_S = 0.75
 # If the machine is too busy to read a status in time, a hook call this recent is taken as the sign of a turn.
-_JUST_NOW_S = 10
+_JUST_NOW_S = 30
 _FILES_NAMED = 3
 
 
@@ -93,21 +94,27 @@ class _Status:
             with _time_limit(call.now + STATUS_WAIT_S - time.time()):
                 from garrison.guard.leasing.holders import read_holders
 
-                holders = read_holders(leases, self._names)
+                holders = read_holders(leases)
         except _TooSlow:
             from garrison.guard.trouble import note
 
             slow = UserError("A lease's holder could not be read in time.", hint="See whether the machine is busy.")
             note(call.event.vendor, "leases", slow)
             self.standing = list(leases)
-            self.mid_turn = [lease for lease in leases if abs(call.now - lease.edited_at) < _JUST_NOW_S]
+            self.mid_turn = [lease for lease in leases if _seems_mid_turn(call, lease)]
             return
         self._names |= {session: holder.name for session, holder in holders.items()}
         self.standing = [lease for lease in leases if lease.session not in holders and lease.confirmed_at]
-        for session, holder in holders.items():
-            if not _has_exited(call, session):
-                self.standing += holder.leases
-                self.mid_turn += holder.leases if holder.mid_turn else ()
+        times = {lease.key(): lease.edited_at for lease in leases}
+        for holder in holders.values():
+            # No later than it is stored: a transcript may stamp the same edit later, and so take the file back.
+            own = [
+                StoredLease(*lease.key(), lease.vendor, min(lease.edited_at, times[lease.key()]))
+                for lease in holder.leases
+                if lease.key() in times
+            ]
+            self.standing += own
+            self.mid_turn += own if holder.mid_turn else ()
 
     def who(self, leases: Sequence[StoredLease]) -> str:
         """The first holder."""
@@ -116,14 +123,12 @@ class _Status:
         return printable(f"{name} (another {lease.vendor} session)")
 
 
-def _has_exited(call: Call, session: str) -> bool:
-    """For a session that was killed in mid-turn, and whose vendor's files cannot say so."""
-    from garrison.processes.table import ProcessTable
-
-    for pid, start in call.store.read("SELECT pid, start FROM hooked WHERE session = ? AND start NOTNULL", session):
-        process = ProcessTable().get(pid)
-        return process is None or process.start != start
-    return False
+def _seems_mid_turn(call: Call, lease: StoredLease) -> bool:
+    """By its hooks alone, which know nothing of Esc."""
+    query = "SELECT kind, at FROM event WHERE session = ? AND at > ? ORDER BY at DESC LIMIT 1"
+    kind, at = (call.store.read(query, lease.session, lease.edited_at) or [(None, lease.edited_at)])[0]
+    is_over = kind in (Moment.TURN_END, Moment.SESSION_END, Moment.SESSION_START)
+    return not is_over and abs(call.now - at) < _JUST_NOW_S
 
 
 def _deny(call: Call, leases: Sequence[StoredLease], status: _Status, why: str) -> None:

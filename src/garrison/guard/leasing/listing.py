@@ -10,14 +10,12 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.git import find_checkout, real
 from garrison.base.text import encodable, folded
-from garrison.guard.leasing.holders import Holder, holders, read_everyone
+from garrison.guard.leasing.holders import Holder, read_everyone
 from garrison.ledger import leases as table
 from garrison.ledger.leases import StoredLease
 from garrison.ledger.machine import MachineStore
-from garrison.world.family import families
-from garrison.world.leases import LEASE_TERM, is_live
+from garrison.world.leases import LEASE_TERM
 from garrison.world.names import arriving_name
-from garrison.world.state import State
 from garrison.world.terms import Activity
 
 
@@ -46,21 +44,17 @@ def worktree_at(folder: Path) -> str:
 
 def holdings(worktree: str | None) -> list[Holding]:
     """In that worktree, or in all. Those that block come first."""
-    now = datetime.now(UTC)
+    found = read_everyone()
     with closing(MachineStore()) as store:
         names = {named.session: named.name for named in store.read().names}
-        state = read_everyone(names, now)
-        known = list(_transcripts_edits(state, now))
+        stored = []
         if store.exists():
             with store.open() as connection:
-                known += table.read_leases(connection, now.timestamp(), released=True)
-    latest = {lease.key(): lease for lease in sorted(known, key=lambda lease: lease.edited_at)}
-    leases = [lease for lease in latest.values() if not lease.released and worktree in (None, lease.worktree)]
-    found = holders(state, leases, now)
-    for session in {lease.session for lease in leases} - found.keys():
-        own = [lease for lease in leases if lease.session == session]
-        found[session] = Holder(arriving_name(session, state.sessions, names), Activity.UNKNOWN, False, own)
-    held = [holding for holder in found.values() for holding in _by_worktree(holder)]
+                stored = table.read_leases(connection, time.time())
+    for session in {lease.session for lease in stored} - found.keys():
+        own = [lease for lease in stored if lease.session == session]
+        found[session] = Holder(arriving_name(session, {}, names), Activity.UNKNOWN, False, own)
+    held = [h for holder in found.values() for h in _by_worktree(holder) if worktree in (None, h.worktree)]
     return sorted(held, key=lambda holding: (holding.worktree, not holding.mid_turn, holding.name))
 
 
@@ -74,14 +68,6 @@ def release_holdings(worktree: str | None, session: str | None) -> list[Holding]
         with closing(MachineStore()) as store, store.open() as connection, connection:
             table.release(connection, leases, time.time())
     return held
-
-
-def _transcripts_edits(state: State, now: datetime) -> Iterator[StoredLease]:
-    for family in families(state.sessions):
-        for lease in family.leases():
-            if is_live(lease, now):
-                key = lease.worktree, lease.file, lease.root_session
-                yield StoredLease(*key, family.root.vendor, lease.edited_at.timestamp())
 
 
 def _by_worktree(holder: Holder) -> Iterator[Holding]:

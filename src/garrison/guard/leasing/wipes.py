@@ -23,8 +23,6 @@ _VALUES = {
 
 def wiped(script: str, cwd: str, leases: Collection[StoredLease]) -> list[StoredLease]:
     """Those of the leases whose edits are uncommitted, and in the way of a git command in the script."""
-    if not any(name in script for name in _VALUES):
-        return []
     found: dict[StoredLease, str] = {}
     for folder, name, arguments in _git_commands(script, cwd):
         if checkout := find_root(folder):

@@ -13,6 +13,8 @@ from garrison.ledger import leases as table
 from garrison.ledger.leases import StoredLease
 from garrison.vendors.hooking import Moment
 
+_WIPING = ("stash", "reset", "clean", "restore", "checkout", "switch")
+
 
 def apply(call: Call) -> None:
     event = call.event
@@ -21,8 +23,13 @@ def apply(call: Call) -> None:
     elif event.edits:
         if call.setting("guard_leases") != "off" and (edits := _placed(call)):
             (_before_edit if event.moment is Moment.BEFORE_TOOL else _after_edit)(call, edits)
-    elif event.moment is Moment.BEFORE_TOOL and "git" in (event.command or ""):
+    elif event.moment is Moment.BEFORE_TOOL and may_wipe(event.command or ""):
         _before_git(call)
+
+
+def may_wipe(command: str) -> bool:
+    """A first sieve, which saves most commands from being parsed."""
+    return "git" in command and any(name in command for name in _WIPING)
 
 
 def overlap_memo(lease: StoredLease) -> str:
@@ -54,7 +61,8 @@ def _after_edit(call: Call, edits: list[StoredLease]) -> None:
     with call.store as connection:
         if call.event.failed:
             table.withdraw(connection, edits, call.event.call or "")
-        else:
+        # Of a patch sent through the shell the vendor may not say. Its claim stays, for the transcript to settle.
+        elif call.event.failed is not None or not call.event.command:
             table.confirm(connection, edits, time.time())
 
 
