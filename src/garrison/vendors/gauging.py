@@ -53,9 +53,6 @@ class Gauge:
     def hides_task(self, event: "Event") -> bool:
         return False
 
-    def last_message(self, transcript: str) -> str | None:
-        return None
-
     def ends_wait(self, event: "Event") -> bool:
         """Whether this tool's result is how the vendor says that a subagent is done."""
         return False

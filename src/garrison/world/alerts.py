@@ -10,9 +10,9 @@ from garrison.world.family import Family
 from garrison.world.leases import contests
 from garrison.world.model import Alert
 from garrison.world.raising import listed, new_alert
-from garrison.world.relay import HANDOFF_FILE, rotting_since
+from garrison.world.relay import rotting_since
 from garrison.world.state import SessionState, State
-from garrison.world.terms import Activity, AlertKind, Need, Outcome, Severity, Silence, Stage
+from garrison.world.terms import HANDOFF_FILE, Activity, AlertKind, Need, Outcome, Severity, Silence, Stage
 
 _FILES_NAMED = 3
 _NEEDS = {

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 from garrison.world.context import CLOSEOUT_GRACE_S, context_stage
 from garrison.world.observations import FileEdited, Milestone
 from garrison.world.state import SessionState
-from garrison.world.terms import Stage
+from garrison.world.terms import HANDOFF_FILE, Stage
 
-HANDOFF_FILE = "HANDOFF.md"
 PICKUP_WINDOW = timedelta(minutes=10)
 _CLEAN_STAGES = (Stage.LOADED, Stage.HANDOFF)
 

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+HANDOFF_FILE = "HANDOFF.md"
 LEASE_TERM_S = 600
 SNOOZE_MINUTES = 15
 MAX_SNOOZE_MINUTES = 7 * 24 * 60

@@ -36,6 +36,13 @@ def assignment_of(call: Call, agent: str, transcript: str | None) -> str | None:
     return found or None
 
 
+def start_afresh(call: Call) -> None:
+    """An assignment that is handed out again has its retry again."""
+    if id := assignment_in(gauge_of(call.event.vendor).task_given(call.event)):
+        for kind in ("ended", "blocked", "sent back"):
+            call.store.forget(call.event.session, f"{kind} {id}")
+
+
 def _submitted(call: Call) -> str | None:
     event = call.event
     if event.tool is ToolKind.CONNECTOR and event.tool_name == "handoff_submit":

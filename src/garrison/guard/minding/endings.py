@@ -4,18 +4,17 @@ from garrison.guard.call import Call
 from garrison.guard.minding.memos import PARENT
 from garrison.guard.minding.work import Job, standing_job
 from garrison.handoff.marker import Fault
-from garrison.vendors.gauging import gauge_of
 
 _NO_RETRY = (Fault.MISSING, Fault.CUT_OFF)
 
 
-def judge(call: Call, id: str, transcript: str | None) -> None:
+def judge(call: Call, id: str) -> None:
     """At the subagent's end."""
     event = call.event
     # A subagent that is asked something more after its report owes no second marker.
     if call.store.recall(event.session, f"ended {id}") == "well":
         return
-    message = event.text or (gauge_of(event.vendor).last_message(transcript) if transcript else None) or ""
+    message = event.text or ""
     job = standing_job(id)
     verdict = job.check(message) if job else None
     kept = call.store.recall(event.session, f"blocked {id}")

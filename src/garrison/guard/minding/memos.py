@@ -2,6 +2,7 @@
 
 from garrison.base import quick_json as json
 from garrison.guard.call import Call
+from garrison.ledger.guards import RETENTION_S
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +30,8 @@ class Memo:
             session = self._call.event.session
             if self._call.store.recall(session, self._key) != self._stored:
                 return False
+            if self._stored is None:
+                connection.execute("DELETE FROM memo WHERE at < ?", (self._call.now - RETENTION_S,))
             row = session, self._key, json.dumps(self.values), self._call.now
             connection.execute("INSERT OR REPLACE INTO memo VALUES (?, ?, ?, ?)", row)
         return True

@@ -7,9 +7,8 @@ from garrison.base.text import encodable, printable
 from garrison.guard.call import Call
 from garrison.ledger.batons import Baton
 from garrison.vendors.hooking import Event
-from garrison.world.terms import ToolKind
+from garrison.world.terms import HANDOFF_FILE, ToolKind
 
-HANDOFF_FILE = "HANDOFF.md"
 RECENT_S = 7 * 86_400
 # A command that names the file has written it only if the file is about as new as that.
 _JUST_NOW_S = 120

@@ -16,10 +16,6 @@ _WARNINGS = {
 
 def apply(call: Call) -> None:
     event = call.event
-    if event.moment is Moment.BEFORE_TOOL:
-        if event.tool is ToolKind.DELEGATE:
-            _start_afresh(call)
-        return
     agent, transcript = gauge_of(event.vendor).actor(event)
     if event.moment is Moment.AFTER_TOOL and event.tool is ToolKind.DELEGATE:
         _delegated(call)
@@ -38,7 +34,7 @@ def _mind(call: Call, agent: str, transcript: str | None) -> None:
     elif id and call.event.moment is Moment.SUBAGENT_END:
         from garrison.guard.minding.endings import judge
 
-        judge(call, id, transcript)
+        judge(call, id)
 
 
 def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> None:
@@ -60,21 +56,15 @@ def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> Non
         call.acted.append("subagents")
 
 
-def _start_afresh(call: Call) -> None:
-    """An assignment that is handed out again has its retry again."""
-    if id := assignment_in(gauge_of(call.event.vendor).task_given(call.event)):
-        for kind in ("ended", "blocked", "sent back"):
-            call.store.forget(call.event.session, f"{kind} {id}")
-
-
 def _delegated(call: Call) -> None:
     event = call.event
     if (id := assignment_in(gauge_of(event.vendor).task_given(event))) is None:
         return
     if event.child:
         call.store.remember(event.session, f"agent {event.child}", id, call.now)
-    # A launch that failed has already said so.
-    if not (event.in_background or event.failed):
+    # A call that failed before it started a subagent has said all that there is to say.
+    has_run = id in memos(call, "agent").values() if event.failed else event.output is not None
+    if has_run and not event.in_background:
         _over(call, id, event.output)
 
 

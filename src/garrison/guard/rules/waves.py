@@ -22,7 +22,11 @@ class _Launch:
 def apply(call: Call) -> None:
     event = call.event
     if event.moment is Moment.BEFORE_TOOL:
-        if not call.reply.deny and (event.tool_name in _TOOLS or "wave" in (event.command or "")):
+        if event.tool is ToolKind.DELEGATE:
+            from garrison.guard.minding.briefs import start_afresh
+
+            start_afresh(call)
+        elif not call.reply.deny and (event.tool_name in _TOOLS or "wave" in (event.command or "")):
             _bar(call)
     elif event.moment is Moment.AFTER_TOOL:
         if event.tool is ToolKind.DELEGATE:

@@ -11,7 +11,7 @@ from garrison.handoff.model import Receipt
 from garrison.handoff.receipts import latest
 from garrison.handoff.records import Site
 from garrison.handoff.snapshot import changed_paths
-from garrison.world.relay import HANDOFF_FILE
+from garrison.world.terms import HANDOFF_FILE
 
 _RECENT_RECEIPTS = 50
 

@@ -19,7 +19,7 @@ from garrison.handoff.records import Site, now
 from garrison.handoff.snapshot import tree_id
 from garrison.ledger.batons import Baton
 from garrison.ledger.guards import GuardStore
-from garrison.world.relay import HANDOFF_FILE
+from garrison.world.terms import HANDOFF_FILE
 
 MAX_CHARACTERS = 20_000
 

@@ -8,7 +8,7 @@ from garrison.handoff.baton.model import Resumed, Written
 from garrison.handoff.model import Receipt
 from garrison.handoff.receipts import outcome
 from garrison.handoff.wording import counted
-from garrison.world.relay import HANDOFF_FILE
+from garrison.world.terms import HANDOFF_FILE
 
 _LISTED_FILES = 40
 _LISTED_COMMITS = 20

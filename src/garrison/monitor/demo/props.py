@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from garrison.monitor.demo.script import Actor, Place, Script, made_up_id, scatter
 from garrison.world import observations as o
-from garrison.world.relay import HANDOFF_FILE
-from garrison.world.terms import BatchState, ConnectorState, Evidence, Health
+from garrison.world.terms import HANDOFF_FILE, BatchState, ConnectorState, Evidence, Health
 
 _SAMPLE_EVERY_S = 2
 _ONE_IN_NEED_OF_REVIEW = 23

@@ -10,8 +10,7 @@ from zlib import crc32
 
 from garrison.base.config import Settings
 from garrison.world import observations as o
-from garrison.world.relay import HANDOFF_FILE
-from garrison.world.terms import Need, Outcome, ToolKind
+from garrison.world.terms import HANDOFF_FILE, Need, Outcome, ToolKind
 
 # Above the highest that a system hands out, so that no advice in the demo can be followed to a real process.
 _FIRST_PID = 2**22 + 1

@@ -13,6 +13,7 @@ from pathlib import Path
 from msgspec import Raw, Struct, field
 
 from garrison.vendors.gemini import contacts
+from garrison.vendors.gemini.gauge import SUMMARY, SUMMARY_TAKEN
 from garrison.vendors.gemini.tools import kind_of
 from garrison.vendors.reading.calls import Call, tool_call
 from garrison.vendors.reading.decoding import (
@@ -31,8 +32,6 @@ from garrison.world.terms import Outcome, ToolKind
 _FINAL = ("success", "error", "cancelled")
 # User messages that the CLI writes itself, and that start no turn.
 _NOT_PROMPTS = ("<session_context>", "I ran the following shell command:")
-_SUMMARY = "<state_snapshot>"
-_SUMMARY_TAKEN = "Got it. Thanks for the additional context!"
 
 
 class _Part(Struct, rename="camel"):
@@ -100,8 +99,8 @@ class _Line(Struct, rename="camel"):
     def shows_compression(self) -> bool:
         """The model is asked to tag its summary, but only the reply to it is the CLI's own."""
         if self.type == "user":
-            return self.text().lstrip().startswith(_SUMMARY)
-        return self.type == "gemini" and self.tokens is None and self.text() == _SUMMARY_TAKEN
+            return self.text().lstrip().startswith(SUMMARY)
+        return self.type == "gemini" and self.tokens is None and self.text() == SUMMARY_TAKEN
 
 
 class GeminiReader(LineReader):

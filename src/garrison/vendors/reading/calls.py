@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from garrison.world.relay import HANDOFF_FILE, is_handoff
-from garrison.world.terms import ToolKind
+from garrison.world.relay import is_handoff
+from garrison.world.terms import HANDOFF_FILE, ToolKind
 
 _MAX_COMMAND = 64_000
 # Where a command can begin, also inside the quotes of a script that runs it.

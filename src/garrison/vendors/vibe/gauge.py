@@ -24,10 +24,8 @@ class VibeGauge(g.Gauge):
         return g.Fill(tokens, None, round(threshold / THRESHOLD_SHARE) if threshold else None, assumed=True)
 
     def task(self, transcript: str) -> str | None:
-        return _first_said("user", _Session(transcript).oldest_entries())
-
-    def last_message(self, transcript: str) -> str | None:
-        return _first_said("assistant", _Session(transcript).newest_entries())
+        prompts = (entry for entry in _Session(transcript).entries() if entry.get("role") == "user")
+        return next((g.text_of(entry.get("content")) for entry in prompts), None)
 
 
 class _Session:
@@ -43,23 +41,16 @@ class _Session:
 
     def envelopes(self) -> "Iterator[p.Json]":
         """Newest first."""
-        yield from self._newest_in_journal("state", b'"set_envelope"')
+        for record in g.last_records(self._journal, b'"set_envelope"'):
+            yield from (p.table(change, "state") for change in reversed(_changes(record)))
         yield p.table(self.part("projection_state"), "snapshot")
 
-    def newest_entries(self) -> "Iterator[p.Json]":
-        yield from self._newest_in_journal("entry", b'"entry"')
-        for chunk in reversed(self._chunks()):
-            yield from reversed(g.tables(g.document(chunk)))
-
-    def oldest_entries(self) -> "Iterator[p.Json]":
+    def entries(self) -> "Iterator[p.Json]":
+        """Oldest first."""
         for chunk in self._chunks():
             yield from g.tables(g.document(chunk))
         for record in g.first_records(self._journal, b'"entry"'):
             yield from (p.table(change, "entry") for change in _changes(record))
-
-    def _newest_in_journal(self, field: str, word: bytes) -> "Iterator[p.Json]":
-        for record in g.last_records(self._journal, word):
-            yield from (p.table(change, field) for change in reversed(_changes(record)))
 
     def _chunks(self) -> list[str]:
         names = p.table(self._manifest, "projection_state").get("chunks") or []
@@ -67,10 +58,6 @@ class _Session:
 
     def _path_of(self, part: str) -> str | None:
         return p.text(p.table(self._manifest, part), "path")
-
-
-def _first_said(role: str, entries: "Iterator[p.Json]") -> str | None:
-    return next((g.text_of(entry.get("content")) for entry in entries if entry.get("role") == role), None)
 
 
 def _changes(record: "p.Json") -> "list[p.Json]":

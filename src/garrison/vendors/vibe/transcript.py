@@ -16,13 +16,12 @@ from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.reading.decoding import Count, Name, feed, from_epoch_ms, read_document
 from garrison.vendors.reading.observer import Observer, Recent
 from garrison.vendors.reading.tail import Mark, Tail
+from garrison.vendors.vibe.gauge import THRESHOLD_SHARE
 from garrison.vendors.vibe.projection import Callback, Envelope, Metadata, Projection
 from garrison.world.observations import Record
 from garrison.world.terms import Contact
 
 STORE_FORMAT = "mistral.vibe.unified-session-store/v1"
-# Vibe stores the compaction threshold, which by default is this share of the window.
-_THRESHOLD_SHARE = 0.8
 
 
 class _Current(Struct):
@@ -70,7 +69,7 @@ class _RuntimeState(Struct):
     def window(self) -> int | None:
         context = self.core_settings.context if self.core_settings else None
         threshold = context.compaction.token_threshold if context and context.compaction else None
-        return round(threshold / _THRESHOLD_SHARE) if threshold else None
+        return round(threshold / THRESHOLD_SHARE) if threshold else None
 
 
 class _Config(Struct):
