@@ -95,3 +95,11 @@ def test_a_cli_that_is_not_on_path_fails_only_if_it_was_named(tmp_path, monkeypa
     named, unnamed = garrison("doctor", "vibe", "--live"), garrison("doctor", "--live")
     assert (named.returncode, unnamed.returncode) == (1, 0)
     assert "not on PATH" in named.stdout
+
+
+def test_a_missing_git_is_not_blamed_on_the_cli(fake_claude, tmp_path, monkeypatch):
+    fake_claude("#!/bin/sh\n")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    (problem,) = json.loads(garrison("doctor", "claude", "--live", "--json").stdout)["problems"]
+    assert "git could not be started" in problem["cause"]
+    assert "needs git" in problem["fix"]

@@ -285,7 +285,8 @@ def test_a_locked_ledger_is_a_problem_only_while_it_is_locked(repo, ledger):
     with closing(sqlite3.connect(ledger)) as holder:
         holder.execute("BEGIN IMMEDIATE")
         assert not hooks.send(hooks.edit(repo / "a.py")).denied
-        assert "is locked" in cause(look("claude"))
+        report = look("claude")
+        assert ("is locked" in cause(report), report.warnings) == (True, ())
     report = look("claude")
     assert report.ok
     assert "locked" in report.warnings[0].cause

@@ -27,6 +27,10 @@ Supervisor = Callable[[], AbstractContextManager[Callable[[], None]]]
 class RehearsalError(Exception):
     """A program could not be started, failed or hung. The message says which, in a sentence."""
 
+    def __init__(self, program: str, what: str) -> None:
+        super().__init__(f"{program} {what}")
+        self.program = program
+
 
 class Run(NamedTuple):
     name: str
@@ -97,7 +101,7 @@ class Rehearsal:
                     start_new_session=True,
                 )
             except OSError as error:
-                raise RehearsalError(f"{name} could not be started: {error.strerror}.") from error
+                raise RehearsalError(name, f"could not be started: {error.strerror}.") from error
         return Run(name, process, log, _CHORE_TIMEOUT_S)
 
 
@@ -114,4 +118,4 @@ def _failure(run: Run, what: str) -> RehearsalError:
         log.seek(max(0, run.log.stat().st_size - 10 * _LAST_WORDS_CHARS))
         tail = log.read(10 * _LAST_WORDS_CHARS).decode(errors="replace")
     said = " ".join(re.sub(_ESCAPES, "", tail).split())[-_LAST_WORDS_CHARS:]
-    return RehearsalError(f"{run.name} {what}." + (f' Its last words: "{said}"' if said else ""))
+    return RehearsalError(run.name, f"{what}." + (f' Its last words: "{said}"' if said else ""))

@@ -10,10 +10,10 @@ from msgspec import structs
 from garrison.base.config import Settings, guard_section
 from garrison.base.errors import UserError
 from garrison.base.git import find_checkout, real
-from garrison.base.paths import state_dir
+from garrison.base.paths import config_file, state_dir
 from garrison.guard.doctor.agents import Examination
 from garrison.guard.doctor.model import Check, Finding, Report, VendorReport
-from garrison.guard.doctor.stores import probe_ledger
+from garrison.guard.doctor.stores import FILE, probe_ledger
 from garrison.guard.doctor.troubles import recent_troubles
 from garrison.vendors import IDS
 
@@ -33,15 +33,19 @@ def examine(named: Sequence[str], folder: Path, prove: Prover | None = None) -> 
     installed = {vendor.vendor for vendor in vendors if vendor.installed}
     # What nothing installed depends on is no failure.
     (problems if installed else warnings)[:0] = filter(None, (ledger.problem, wrong_setting))
-    for finding, stands in recent_troubles(vendor_ids, ledger.firings, datetime.now(UTC)):
+    sound = {state_dir() / FILE: not ledger.problem, config_file(): not wrong_setting}
+    for finding, stands in recent_troubles(vendor_ids, ledger.firings, sound, datetime.now(UTC)):
         (problems if stands and finding.vendor in installed else warnings).append(finding)
-    for index, vendor in enumerate(vendors if prove else ()):
-        if prove and (proof := prove(vendor.vendor)):
-            vendors[index] = structs.replace(vendor, live=proof[0])
-            problems += proof[1]
-        elif named or vendor.installed:
-            cause = "Its CLI is not on PATH, so --live could not try it."
-            (problems if named else warnings).append(Finding(vendor.vendor, cause, "Install it, or put it on PATH."))
+    if prove:
+        for index, vendor in enumerate(vendors):
+            if proof := prove(vendor.vendor):
+                vendors[index] = structs.replace(vendor, live=proof[0])
+                problems += proof[1]
+            elif named or vendor.installed:
+                absent = Finding(
+                    vendor.vendor, "Its CLI is not on PATH, so --live could not try it.", "Put it on PATH."
+                )
+                (problems if named else warnings).append(absent)
     now = datetime.now(UTC).replace(microsecond=0)
     return Report(not problems, now, tuple(vendors), tuple(problems), tuple(warnings), _next_step(vendors, problems))
 

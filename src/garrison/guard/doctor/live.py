@@ -32,6 +32,7 @@ from garrison.world.terms import ToolKind
 
 # A hook records a call after it has answered.
 _RECORDING_WAIT_S = 5
+_NEEDS = "A live run needs git, loopback, and a TMPDIR in which programs can be written and run."
 _GOAL_TOKENS, _FULL_TOKENS, _FRESH_TOKENS = 40_000, 36_000, 5_000
 _HELD, _FREE, _FIRST_TEXT = "held.txt", "free.txt", "first\n"
 _HANDOFF_TEXT = "Count the lanterns"
@@ -161,6 +162,8 @@ class _Trial:
         (stage.state / "config.toml").write_text(settings)
         (stage.project / "pytest").write_text(_NOISY)
         (stage.project / "pytest").chmod(0o755)
+        if not os.access(stage.project / "pytest", os.X_OK):
+            raise RehearsalError("a script", f"cannot be run in {stage.project}.")
         stage.git("init")
         stage.git("add", "pytest")
         stage.git("commit", "--message=Start")
@@ -219,29 +222,33 @@ def prove(
     path = os.pathsep.join(os.path.abspath(folder) for folder in os.get_exec_path())
     if (program := shutil.which(setup_of(vendor).program, path=path)) is None:
         return None
-    impossible, problems = limits(vendor, os.environ), []
-    with rehearsing(vendor, path=path, timeout_s=timeout_s, supervisor=supervisor) as stage:
-        trial = _Trial(stage)
-        try:
-            trial.play(
-                Path(program),
-                lambda doing: progress(f"{vendor}: {doing}"),
-                with_subagent=Guard.SUBAGENTS not in impossible,
-            )
-        except RehearsalError as error:
-            fix = (
-                f"See that {program} starts with nothing in its environment but PATH and an empty HOME. "
-                "If it is a version manager's stub, put the real program first on PATH. If it is slow, raise --timeout."
-            )
-            problems.append(Finding(vendor, f"The live run stopped: {error}", fix))
-        checks = tuple(_check(name, trial, impossible, stopped=bool(problems)) for name in _CHECKS)
-        if failed := [check.name for check in checks if check.outcome is Outcome.FAILED]:
-            cause = " ".join([f"Failed live: {', '.join(failed)}.", *(f"A hook said: {t}" for t in trial.troubles())])
-            fix = (
-                "If the machine was busy, try again. Otherwise upgrade Garrison, since the CLI may have changed, "
-                f"or report it with `{Path(program).name} --version`."
-            )
-            problems.append(Finding(vendor, cause, fix))
+    try:
+        with rehearsing(vendor, path=path, timeout_s=timeout_s, supervisor=supervisor) as stage:
+            return _try(stage, Path(program), lambda doing: progress(f"{vendor}: {doing}"))
+    except OSError as error:
+        return (), [Finding(vendor, f"The scratch home or model could not be set up: {error}.", _NEEDS)]
+
+
+def _try(stage: Rehearsal, program: Path, progress: Callable[[str], None]) -> tuple[tuple[Check, ...], list[Finding]]:
+    trial, impossible, problems = _Trial(stage), limits(stage.vendor, os.environ), []
+    try:
+        trial.play(program, progress, with_subagent=Guard.SUBAGENTS not in impossible)
+    except RehearsalError as error:
+        fix = (
+            f"See that {program} starts with an empty HOME and no variable but PATH. If it is a version manager's "
+            "stub, put the real program first on PATH. If it is slow, raise --timeout."
+        )
+        problems.append(
+            Finding(stage.vendor, f"The live run stopped: {error}", fix if error.program == program.name else _NEEDS)
+        )
+    checks = tuple(_check(name, trial, impossible, stopped=bool(problems)) for name in _CHECKS)
+    if failed := [check.name for check in checks if check.outcome is Outcome.FAILED]:
+        cause = " ".join([f"Failed live: {', '.join(failed)}.", *(f"A hook said: {t}" for t in trial.troubles())])
+        fix = (
+            "If the machine was busy, try again. Otherwise upgrade Garrison, since the CLI may have changed, "
+            f"or report it with `{program.name} --version`."
+        )
+        problems.append(Finding(stage.vendor, cause, fix))
     return checks, problems
 
 
