@@ -44,12 +44,15 @@ def command(before=""):
 
 def test_codex_without_its_daemon(stage, repo):
     stage.install("codex")
-    prompt = stage.prompt(Run(command(), escalate=True), Run("echo second", escalate=True))
+    # On a slow machine Codex leaves the command in the background, and would go on to the second too soon.
+    release = Event()
+    prompt = stage.prompt(Run(command(), escalate=True), Hold(release), Run("echo second", escalate=True))
     terminal = stage.terminal("codex", prompt, "--no-daemon")
     stage.await_screen(terminal, "Would you like to run")
     session = stage.session(**WAITING, activity_source="vendor", process_shared=False)
     approve_and_see_it_run(stage, terminal, session, repo)
 
+    release.set()
     stage.await_screen(terminal, "$ echo second")
     stage.session(**WAITING)
     stage.press(terminal, "Escape")
