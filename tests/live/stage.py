@@ -7,7 +7,7 @@ import time
 from itertools import count
 
 from garrison.rehearsal.home import prepare_home
-from garrison.rehearsal.model import dialect
+from garrison.rehearsal.model import Then, dialect
 from garrison.vendors.script import Delegate, Tool
 from tests.support.running import TOOLS, eventually, garrison, require
 
@@ -51,8 +51,12 @@ class Stage:
 
     def delegate(self, vendor, prompt):
         """The steps that start a subagent, and wait for it where the CLI would not."""
-        wait = {"codex": "wait_agent", "vibe": "wait"}.get(vendor)
-        return [Delegate(prompt), *([Tool(wait, {"timeout_ms": 60_000})] if wait else [])]
+
+        def unless_it_has_reported(request):
+            return Tool("wait", {"timeout_ms": 60_000 if request.body["messages"][-1]["role"] == "tool" else 1})
+
+        waits = {"codex": [Tool("wait_agent", {"timeout_ms": 60_000})], "vibe": [Then(unless_it_has_reported)]}
+        return [Delegate(prompt), *waits.get(vendor, [])]
 
     def heard(self, prompt):
         """All the text of the latest request that the model got in the conversation which this prompt began."""

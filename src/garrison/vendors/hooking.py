@@ -64,6 +64,8 @@ class Event:
     # Of the subagent, if one acts.
     context_tokens: int | None = None
     context_window: int | None = None
+    # False where a note for the person would be lost, even at one of the moments in TELLS_PERSON.
+    person_sees: bool = True
     # The agent's own process, where the payload or the hook's environment names it.
     pid: int | None = None
 
@@ -79,6 +81,8 @@ class Event:
     output: str | None = None
     failed: bool | None = None
     exit_code: int | None = None
+    # `Reply.output` would take the place of this output.
+    replaceable: bool = False
     duration_ms: int | None = None
     # After a delegation: the subagent that it started.
     child: str | None = None

@@ -65,7 +65,8 @@ def describe_call(event: Event, kind: ToolKind, *, folder: str = "workdir", task
     """`folder` and `task` name the arguments that hold a command's folder and a subagent's task."""
     event.tool, arguments = kind, event.arguments
     if kind is ToolKind.EDIT:
-        event.edits = absolute(event.cwd, (text(arguments, name) for name in _PATH_ARGUMENTS))
+        paths = (text(arguments, name) or "" for name in _PATH_ARGUMENTS)
+        event.edits = absolute(event.cwd, (os.path.expanduser("~") + x[1:] if x.startswith("~/") else x for x in paths))
     elif kind is ToolKind.SHELL:
         event.command = text(arguments, "command")
         event.cwd = next(iter(absolute(event.cwd, [text(arguments, folder)])), event.cwd)

@@ -16,6 +16,7 @@ def parse(vendor: str, payload: "p.Json") -> Event | None:
     if event.moment is Moment.AFTER_TOOL:
         event.output, event.child = p.as_text(payload.get("tool_response")), p.text(payload, "child")
         event.exit_code = p.number(payload, "exit_code")
+        event.replaceable = isinstance(payload.get("tool_response"), str)
     if event.moment in (Moment.AFTER_TOOL, Moment.TURN_END, Moment.SUBAGENT_END):
         event.failed = payload.get("failed") is True or bool(event.exit_code)
     return event

@@ -11,14 +11,13 @@ from garrison.world.terms import ToolKind
 _MOMENTS = {**claude_hooks.MOMENTS, "PostToolUseFailure": Moment.AFTER_TOOL, "StopFailure": Moment.TURN_END}
 EVENTS = tuple(_MOMENTS)
 LIMITS: dict[str, str] = {}
-TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL, Moment.SUBAGENT_START)
-TELLS_PERSON = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL, Moment.TURN_END)
+TELLS_AGENT, TELLS_PERSON = claude_hooks.TELLS_AGENT, claude_hooks.TELLS_PERSON
 
 render = claude_hooks.render
 
 
 def parse(payload: "p.Json") -> Event | None:
-    event = p.begin("claude", _MOMENTS, payload)
+    event = claude_hooks.parse("claude", _MOMENTS, payload)
     # A compaction is run as a subagent of no type.
     if event is None or (event.moment in (Moment.SUBAGENT_START, Moment.SUBAGENT_END) and not event.role):
         return None

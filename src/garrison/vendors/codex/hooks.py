@@ -13,8 +13,7 @@ from garrison.world.terms import ToolKind
 _MOMENTS = {**claude_hooks.MOMENTS, "Interrupt": Moment.TURN_END}
 EVENTS = tuple(_MOMENTS)
 LIMITS: dict[str, str] = {}
-TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL, Moment.SUBAGENT_START)
-TELLS_PERSON = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL, Moment.TURN_END)
+TELLS_AGENT, TELLS_PERSON = claude_hooks.TELLS_AGENT, claude_hooks.TELLS_PERSON
 
 # Where `apply_patch` is the command that a line runs, perhaps after a `cd`.
 _SHELL_PATCH = r"""(?:\bcd[ \t]+(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&]+))[ \t]*&&|^|[;&|(])[ \t]*apply_?patch\b"""
@@ -23,7 +22,7 @@ render = claude_hooks.render
 
 
 def parse(payload: "p.Json") -> Event | None:
-    if (event := p.begin("codex", _MOMENTS, payload)) is None:
+    if (event := claude_hooks.parse("codex", _MOMENTS, payload)) is None:
         return None
     if event.agent is None:
         # A subagent has turns of its own.
@@ -34,6 +33,8 @@ def parse(payload: "p.Json") -> Event | None:
     else:
         event.agent_transcript, event.transcript = event.transcript, _root_rollout(event.transcript, event.session)
     if event.tool_name:
+        # A patch that is sent through the shell starts twice, and ends once.
+        event.call = p.text(payload, "parent_tool_use_id") or event.call
         # A tool's namespace is joined to its name with nothing between.
         event.tool_name = event.tool_name.removeprefix("collaboration")
         p.describe_call(

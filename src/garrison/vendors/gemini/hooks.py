@@ -20,7 +20,7 @@ _MOMENTS = {
 EVENTS = tuple(_MOMENTS)
 LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL)
-TELLS_PERSON = (Moment.SESSION_START, Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL, Moment.TURN_END)
+TELLS_PERSON = (*set(_MOMENTS.values()) - {Moment.SESSION_END}, Moment.SUBAGENT_END)
 
 _ASKED_ABOUT = {"exec": ToolKind.SHELL, "edit": ToolKind.EDIT, "mcp": ToolKind.CONNECTOR, "ask_user": ToolKind.ASK}
 _OPENS, _CLOSES = "<untrusted_context>\n", "\n</untrusted_context>"
@@ -55,6 +55,10 @@ def render(event: Event, reply: Reply) -> dict[str, object] | None:
         return answer | {"decision": "deny", "reason": p.joined([reply.deny, *reply.for_agent])}
     if replacement := _replace_output(event, reply):
         return answer | replacement
+    # Of a call that erred the model reads only the error. A request to leave the sandbox must stay as it is.
+    error = p.table(p.table(event.payload, "tool_response"), "error")
+    if reply.for_agent and error and error.get("type") != "sandbox_expansion_required":
+        return answer | {"decision": "deny", "reason": p.joined([p.text(error, "message"), *reply.for_agent])}
     if reply.for_agent:
         answer["hookSpecificOutput"] = {"additionalContext": p.joined(reply.for_agent)}
     return answer or None
@@ -83,7 +87,7 @@ def _log_with(event: Event, folder: str) -> str | None:
     call = json.dumps(event.arguments, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
     try:
         logs = sorted(os.scandir(folder), key=lambda entry: entry.stat().st_mtime_ns, reverse=True)
-    except OSError:
+    except (OSError, ValueError):
         return None
     return next((log.path for log in logs if call in p.tail(log.path, 4 * len(call) + (1 << 16))), None)
 
@@ -101,12 +105,12 @@ def _result(event: Event, response: "p.Json") -> None:
             body, trailers[name] = before, last.removeprefix(f"{name}: ")
     event.output = "" if body == "Output: (empty)" else body.removeprefix("Output: ")
     event.exit_code = None if "Signal" in trailers else p.as_number(trailers.get("Exit Code", "0"))
+    event.replaceable = event.exit_code is not None and not event.failed
     event.failed = event.failed or event.exit_code != 0
 
 
 def _replace_output(event: Event, reply: Reply) -> dict[str, object] | None:
-    # A tool's own error may be a request to leave the sandbox, which has to reach the person.
-    if reply.output is None or event.exit_code is None or p.table(event.payload, "tool_response").get("error"):
+    if reply.output is None or not event.replaceable:
         return None
     output = reply.output.replace(_CLOSES.strip(), "&lt;/untrusted_context&gt;")
     code = f"\nExit Code: {event.exit_code}" if event.failed else ""

@@ -1,5 +1,6 @@
-"""Vibe's hooks: before a tool, after it, and at the end of a turn."""
+"""Vibe's hooks: before a tool, after it, and at the end of a turn. The journal has what they leave out."""
 
+import json
 import os
 
 from garrison.vendors import payloads as p
@@ -11,7 +12,11 @@ _MOMENTS = {"pre_tool": Moment.BEFORE_TOOL, "post_tool": Moment.AFTER_TOOL, "pos
 EVENTS = tuple(_MOMENTS)
 LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.AFTER_TOOL,)
-TELLS_PERSON = (Moment.AFTER_TOOL, Moment.TURN_END)
+# What a hook says beside a tool is folded away with the call.
+TELLS_PERSON = (Moment.TURN_END,)
+
+_HOOK_CALL = b'","type":"hook_call"}'
+_TURN_ENDING = b'"hook":"post_agent_turn"'
 
 
 def parse(payload: "p.Json") -> Event | None:
@@ -27,10 +32,14 @@ def parse(payload: "p.Json") -> Event | None:
         p.describe_call(event, kind_of(event.tool_name), folder="cwd", task="message")
         if event.tool is ToolKind.CONNECTOR:
             event.tool_name = event.tool_name.partition(".")[2] or event.tool_name
+    if event.agent is None:
+        before, found, _ = _journal(event.transcript, 1 << 18).rpartition(_HOOK_CALL)
+        event.turn = before.rpartition(b'"')[2].decode(errors="replace") if found else None
     if event.moment is Moment.AFTER_TOOL:
         _result(event, payload)
     elif event.moment is Moment.TURN_END and event.agent:
         event.moment = Moment.SUBAGENT_END
+        _report(event)
     return event
 
 
@@ -38,6 +47,9 @@ def render(event: Event, reply: Reply) -> dict[str, object] | None:
     answer: dict[str, object] = {"system_message": p.joined(reply.for_person)} if reply.for_person else {}
     if reply.deny and event.moment in (Moment.BEFORE_TOOL, Moment.SUBAGENT_END):
         return answer | {"decision": "deny", "reason": p.joined([reply.deny, *reply.for_agent])}
+    # After a tool, a denial replaces the result and does not make it an error.
+    if reply.output and event.replaceable:
+        answer |= {"decision": "deny", "reason": f"{reply.output}\nreturncode: {event.exit_code}"}
     if reply.for_agent:
         answer["hook_specific_output"] = {"additional_context": p.joined(reply.for_agent)}
     return answer or None
@@ -51,3 +63,29 @@ def _result(event: Event, payload: "p.Json") -> None:
         event.output = p.joined([p.text(result, "stdout"), p.text(result, "stderr")])
         event.exit_code = p.number(result, "returncode")
         event.failed = event.exit_code != 0
+        # A script that called the tool needs the result's own fields.
+        event.replaceable = event.exit_code is not None and not (event.call or "").startswith("typescript:")
+
+
+def _report(event: Event) -> None:
+    """Before Vibe calls the hook, it journals the message that would end the turn."""
+    turns = []
+    for line in _journal(event.agent_transcript, 8 << 20).splitlines():
+        if _TURN_ENDING in line and _HOOK_CALL in line:
+            try:
+                request = json.loads(line)["payload"]["request"]
+                blocks = request["input"]["candidate"]["message"]["content"]
+                event.text = p.joined(block["text"] for block in blocks if block["type"] == "text") or None
+                turns.append(request["turn_id"])
+            except (ValueError, LookupError, TypeError):
+                continue
+    event.is_retry = bool(turns) and turns[-1] in turns[:-1]
+
+
+def _journal(session_folder: str | None, size: int) -> bytes:
+    """The end of its newest segment."""
+    try:
+        segments = [entry.path for entry in os.scandir(f"{session_folder}/journal")] if session_folder else []
+    except (OSError, ValueError):
+        return b""
+    return p.tail(max(segments), size) if segments else b""
