@@ -1,8 +1,8 @@
 """What the vendors' `hooks.py` share in reading a payload. A field that is missing or of another type is unknown."""
 
-import json
 import os
 
+from garrison.base import quick_json as json
 from garrison.vendors.hooking import Event, Moment
 from garrison.world.terms import ToolKind
 

@@ -1,9 +1,9 @@
 """Codex's hooks. They see the tools that a script calls, and not the script."""
 
 import os
-import re
 import time
 
+from garrison.base.lazy import load
 from garrison.vendors import claude_hooks
 from garrison.vendors import payloads as p
 from garrison.vendors.codex.tools import kind_of
@@ -16,7 +16,7 @@ LIMITS: dict[str, str] = {}
 TELLS_AGENT, TELLS_PERSON = claude_hooks.TELLS_AGENT, claude_hooks.TELLS_PERSON
 
 # Where `apply_patch` is the command that a line runs, perhaps after a `cd`.
-_SHELL_PATCH = r"""(?:\bcd[ \t]+(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&]+))[ \t]*&&|^|[;&|(])[ \t]*apply_?patch\b"""
+_SHELL_PATCH = r"""(?m)(?:\bcd[ \t]+(?:'([^'\n]*)'|"([^"\n]*)"|([^\s;&]+))[ \t]*&&|^|[;&|(])[ \t]*apply_?patch\b"""
 
 render = claude_hooks.render
 
@@ -50,7 +50,7 @@ def _patch(event: Event, script: str) -> None:
     before, begins, patch = script.partition("*** Begin Patch")
     if event.tool is ToolKind.EDIT:
         event.edits = p.absolute(event.cwd, p.patched_paths(patch))
-    elif event.command and begins and (sent := re.search(_SHELL_PATCH, before[-4096:], re.MULTILINE)):
+    elif event.command and begins and (sent := load("re").search(_SHELL_PATCH, before[-4096:])):
         folder = os.path.join(event.cwd or "", os.path.expanduser(sent[1] or sent[2] or sent[3] or ""))
         event.tool, event.edits = ToolKind.EDIT, p.absolute(folder, p.patched_paths(patch))
 

@@ -3,7 +3,8 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
+import process from "node:process";
+import { fileURLToPath, URL } from "node:url";
 
 const LAUNCHER = fileURLToPath(new URL("../garrison/run", import.meta.url));
 const PATIENCE_MS = 2000;

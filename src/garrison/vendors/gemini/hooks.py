@@ -1,8 +1,8 @@
 """Gemini CLI's hooks. They carry no id of a turn, a call or a subagent."""
 
-import json
 import os
 
+from garrison.base import quick_json as json
 from garrison.vendors import payloads as p
 from garrison.vendors.gemini.tools import kind_of
 from garrison.vendors.hooking import Event, Moment, Reply

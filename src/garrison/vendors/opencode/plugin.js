@@ -2,7 +2,8 @@
 // It passes events to `garrison hook opencode`. Without an answer, OpenCode works as it does without this file.
 import { execFile } from "node:child_process";
 import { readFile, stat } from "node:fs/promises";
-import { fileURLToPath } from "node:url";
+import process from "node:process";
+import { fileURLToPath, URL } from "node:url";
 
 const LAUNCHER = fileURLToPath(new URL("../garrison/run", import.meta.url));
 const PATIENCE_MS = 2000;

@@ -1,8 +1,8 @@
 """Vibe's hooks: before a tool, after it, and at the end of a turn. The journal has what they leave out."""
 
-import json
 import os
 
+from garrison.base import quick_json as json
 from garrison.vendors import payloads as p
 from garrison.vendors.hooking import Event, Moment, Reply
 from garrison.vendors.vibe.tools import kind_of
