@@ -19,6 +19,7 @@ echo "tests/test_ledger.py::test_close FAILED"
 echo "E   {FAILURE}" >&2
 passes 4001 4997
 echo "===== {TALLY} in 1.00s ====="
+while [ -n "$COPIED_TO" ] && ! grep -rqs "{TALLY}" "$COPIED_TO"; do sleep 0.05; done
 exit 3
 """
 
