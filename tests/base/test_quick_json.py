@@ -22,6 +22,7 @@ def test_it_does_what_json_does_without_it(monkeypatch, value, ensure_ascii, sep
         patch.setitem(sys.modules, "json", None)
         assert quick_json.dumps(value, ensure_ascii=ensure_ascii, separators=separators) == text
         assert repr(quick_json.loads(f"{text}\n")) == expected
+        assert quick_json.loads('["é"]'.encode()) == ["é"]
 
 
 @pytest.mark.parametrize("text", ["", "{", "1 2", '"\n"', "[1,]", "nul"])

@@ -16,14 +16,15 @@ class _Defaults:
     parse_int, parse_float, parse_constant = int, float, float
 
 
-def loads(text: str) -> "Any":
+def loads(data: str | bytes) -> "Any":
     try:
+        text = data if isinstance(data, str) else data.decode()
         value, end = load("_json").make_scanner(_Defaults)(text, 0)
         if not text[end:].strip(" \t\r\n"):
             return value
     except Exception:  # noqa: BLE001 - `json` raises the proper one
         pass
-    return load("json").loads(text)
+    return load("json").loads(data)
 
 
 def dumps(value: object, *, ensure_ascii: bool = True, separators: tuple[str, str] = (", ", ": ")) -> str:
