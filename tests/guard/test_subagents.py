@@ -1,5 +1,6 @@
 """Markers, turn budgets and the barrier, through the real `garrison hook` and both real stores."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -7,6 +8,7 @@ import pytest
 
 from garrison.guard.trouble import troubles
 from garrison.handoff import Handoffs
+from garrison.handoff.baton import write_handoff
 from garrison.vendors import IDS
 from tests.guard.conversations import Conversation
 from tests.support.payloads import Hooks
@@ -271,3 +273,22 @@ def test_or_else_by_its_report(codex, handoffs, over_mcp):
         child.step(command=f"garrison handoff submit {assignment.id} - < /tmp/report.json")
     assert (bool(child.end(FALSE).denied), other.end(FALSE).denied) == (True, None)
     assert not barred(codex)
+
+
+def test_a_note_waits_for_a_result_that_the_model_reads(home, repo, handoffs):
+    parent, assignment = Conversation("vibe", home, repo), assign(handoffs)
+    parent.subagent(assignment.text).end("All done.")
+    write_handoff(repo)
+    assert parent.step(210_000, call="typescript:1:call-1:0:tool:0").raw == {}
+    note = parent.step(211_000).for_agent
+    assert [text in note for text in ("FAILED", "picked it up", "near the handoff goal")] == [True] * 3
+
+
+def test_a_last_message_is_found_in_a_snapshot_that_was_taken_just_before_the_hook(home, repo, handoffs):
+    child = Conversation("vibe", home, repo).subagent(assign(handoffs).text)
+    generation = f"generations/{child.writer.generation:016}"
+    manifest = json.loads((child.path / generation / "manifest.json").read_text())
+    pending = {"candidate": {"message": {"content": [{"type": "text", "text": FALSE}]}}}
+    child.writer.document(f"{generation}/manifest.json", manifest | {"checkpoint": {"path": "checkpoint.json"}})
+    child.writer.document(f"{generation}/checkpoint.json", {"turn": {"phase": {"pending": pending}}})
+    assert "invented" in child.send(child.hooks.stop()).denied

@@ -53,6 +53,14 @@ class Gauge:
     def hides_task(self, event: "Event") -> bool:
         return False
 
+    def last_message(self, event: "Event") -> str:
+        """Of a subagent that is about to end."""
+        return event.text or ""
+
+    def reaches_model(self, event: "Event") -> bool:
+        """Whether the model would read a note that goes with this tool's result."""
+        return True
+
     def ends_wait(self, event: "Event") -> bool:
         """Whether this tool's result is how the vendor says that a subagent is done."""
         return False

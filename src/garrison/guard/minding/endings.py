@@ -4,6 +4,7 @@ from garrison.guard.call import Call
 from garrison.guard.minding.memos import PARENT
 from garrison.guard.minding.work import Job, standing_job
 from garrison.handoff.marker import Fault
+from garrison.vendors.gauging import gauge_of
 
 _NO_RETRY = (Fault.MISSING, Fault.CUT_OFF)
 
@@ -14,7 +15,7 @@ def judge(call: Call, id: str) -> None:
     # A subagent that is asked something more after its report owes no second marker.
     if call.store.recall(event.session, f"ended {id}") == "well":
         return
-    message = event.text or ""
+    message = gauge_of(event.vendor).last_message(event)
     job = standing_job(id)
     verdict = job.check(message) if job else None
     kept = call.store.recall(event.session, f"blocked {id}")

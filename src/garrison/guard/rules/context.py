@@ -29,13 +29,20 @@ def apply(call: Call) -> None:
         from garrison.guard.minding.pointer import note_use
 
         note_use(call)
-    if gauge_of(event.vendor).actor(event)[0]:
+    gauge = gauge_of(event.vendor)
+    if gauge.actor(event)[0]:
         return
-    if _is_new_session(call):
+    # A note that was held from the end of a turn could arrive after a compaction, so the agent's waits to be made.
+    agent_reads = event.moment is not Moment.TURN_END and gauge.reaches_model(event)
+    if agent_reads and _is_new_session(call):
         from garrison.guard.minding.pointer import point
 
         point(call)
-    _watch(call, may_close_out=relays or "commit" in (event.command or ""))
+    _watch(
+        call,
+        ("person", "agent") if agent_reads else ("person",),
+        may_close_out=relays or "commit" in (event.command or ""),
+    )
 
 
 def _may_relay(event: Event) -> bool:
@@ -48,10 +55,10 @@ def _is_new_session(call: Call) -> bool:
     if event.moment is Moment.SESSION_START:
         return event.source in _NEW
     tells_agent = load(f"garrison.vendors.{event.vendor}.hooks").TELLS_AGENT
-    return Moment.SESSION_START not in tells_agent and call.first_time("begun") and event.moment in tells_agent
+    return Moment.SESSION_START not in tells_agent and call.first_time("begun")
 
 
-def _watch(call: Call, *, may_close_out: bool) -> None:
+def _watch(call: Call, readers: tuple[str, ...], *, may_close_out: bool) -> None:
     event = call.event
     fill = gauge_of(event.vendor).fill(event.transcript) if event.transcript else Fill()
     fill.tokens = event.context_tokens or fill.tokens
@@ -67,8 +74,6 @@ def _watch(call: Call, *, may_close_out: bool) -> None:
 
     goal = goal_of(call, fill, known)
     stage = _stage(call, fill.tokens, goal, known, may_close_out=may_close_out)
-    # A note that was held from the end of a turn could arrive after a compaction, so the agent's waits to be made.
-    readers = ("person",) if event.moment is Moment.TURN_END else ("person", "agent")
     untold = _untold(readers, stage, fill.tokens, known)
     if memo.save() and untold:
         _tell(call, untold, stage, fill.tokens, goal)

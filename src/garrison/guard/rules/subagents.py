@@ -16,12 +16,13 @@ _WARNINGS = {
 
 def apply(call: Call) -> None:
     event = call.event
-    agent, transcript = gauge_of(event.vendor).actor(event)
+    gauge = gauge_of(event.vendor)
+    agent, transcript = gauge.actor(event)
     if event.moment is Moment.AFTER_TOOL and event.tool is ToolKind.DELEGATE:
         _delegated(call)
     if agent:
         _mind(call, agent, transcript)
-    elif event.moment in (Moment.PROMPT, Moment.AFTER_TOOL):
+    elif event.moment in (Moment.PROMPT, Moment.AFTER_TOOL) and gauge.reaches_model(event):
         if event.is_notice:
             _noticed(call)
         call.reply.for_agent += call.store.take_notes(event.session, PARENT)
@@ -45,10 +46,11 @@ def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> Non
 
         job = standing_job(id)
         known.update(budget=job and job.assignment.brief.max_turns, turns=0, cursor="", warned=0)
-    budget, warned = known["budget"], known["warned"]
+    budget, warned, gauge = known["budget"], known["warned"], gauge_of(call.event.vendor)
     if budget and warned < max(_WARNINGS):
-        replies, known["cursor"] = gauge_of(call.event.vendor).new_replies(call.event, transcript, known["cursor"])
+        replies, known["cursor"] = gauge.new_replies(call.event, transcript, known["cursor"])
         known["turns"] += replies
+    if budget and gauge.reaches_model(call.event):
         known["warned"] = max((share for share in _WARNINGS if known["turns"] * 100 >= budget * share), default=0)
     if memo.save() and (share := known["warned"]) > warned:
         used = f"{known['turns']} of its {budget} turns"

@@ -4,6 +4,7 @@ import os
 
 from garrison.vendors import gauging as g
 from garrison.vendors import payloads as p
+from garrison.vendors.hooking import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,17 @@ class VibeGauge(g.Gauge):
         compaction = _within(session.part("runtime_state"), "core_settings", "context", "compaction")
         threshold = p.number(compaction, "token_threshold")
         return g.Fill(tokens, None, round(threshold / THRESHOLD_SHARE) if threshold else None, assumed=True)
+
+    def last_message(self, event: Event) -> str:
+        """A snapshot that is taken just before the hook takes the message out of the journal."""
+        if event.text or not event.agent_transcript:
+            return event.text or ""
+        pending = _within(_Session(event.agent_transcript).part("checkpoint"), "turn", "phase", "pending")
+        return g.text_of(_within(pending, "candidate", "message").get("content"))
+
+    def reaches_model(self, event: Event) -> bool:
+        """The result of a tool that a script has called goes to the script."""
+        return not (event.call or "").startswith("typescript:")
 
     def task(self, transcript: str) -> str | None:
         prompts = (entry for entry in _Session(transcript).entries() if entry.get("role") == "user")
