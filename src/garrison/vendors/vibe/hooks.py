@@ -73,7 +73,7 @@ def _report(event: Event) -> None:
     for line in _journal(event.agent_transcript, 8 << 20).splitlines():
         if _TURN_ENDING in line and _HOOK_CALL in line:
             try:
-                request = json.loads(line)["payload"]["request"]
+                request = json.loads(line.decode())["payload"]["request"]
                 blocks = request["input"]["candidate"]["message"]["content"]
                 event.text = p.joined(block["text"] for block in blocks if block["type"] == "text") or None
                 turns.append(request["turn_id"])
