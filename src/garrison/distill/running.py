@@ -5,10 +5,10 @@ Each returns an exit code, which is negative for death by that signal.
 
 import errno
 import os
-import select
 import signal
 import time
 
+from garrison.distill.child import pass_signals, ready_among, start, write_out
 from garrison.distill.distiller import DEFAULT_MAX_BYTES, Distiller
 from garrison.distill.relay import RELAYED, STOPPING, Inbox, Witness, name_of
 
@@ -24,14 +24,14 @@ def distill_stdin(*, exit_code: int | None = None, max_bytes: int = DEFAULT_MAX_
     _fill_standard_descriptors()
     distiller = Distiller(max_bytes=max_bytes, command=[tool] if tool else [])
     inbox = Inbox(*STOPPING)
-    while inbox.fd not in _ready([0, inbox.fd]):
+    while inbox.fd not in ready_among([0, inbox.fd]):
         if not _pass_on(0, distiller):
-            _print(distiller.finish(exit_code))
+            write_out(distiller.finish(exit_code))
             # The system keeps one byte of an exit code, and 256 must not come out as success.
             return (exit_code or 0) if exit_code in (None, *range(256)) else 1
     number = inbox.take()[0]
     _drain(0, distiller)
-    _print(distiller.finish(128 + number, cause=f"interrupted by {name_of(number)}"))
+    write_out(distiller.finish(128 + number, cause=f"interrupted by {name_of(number)}"))
     return -number
 
 
@@ -51,7 +51,7 @@ def execute(command: list[str], *, max_bytes: int = DEFAULT_MAX_BYTES) -> int:
     output, writable = os.pipe()
     try:
         try:
-            pid = _spawn(command, writable)
+            pid = start(command, writable)
         except OSError as error:
             return _cannot_run(command[0], error)
         finally:
@@ -62,48 +62,10 @@ def execute(command: list[str], *, max_bytes: int = DEFAULT_MAX_BYTES) -> int:
     if not _drain(output, distiller):
         _leave_a_reader(output)
     if exit_code < 0:
-        _print(distiller.finish(128 - exit_code, cause=f"killed by {name_of(-exit_code)}"))
+        write_out(distiller.finish(128 - exit_code, cause=f"killed by {name_of(-exit_code)}"))
     else:
-        _print(distiller.finish(exit_code, cause=f"after {name_of(stopped_by)}" if stopped_by else ""))
+        write_out(distiller.finish(exit_code, cause=f"after {name_of(stopped_by)}" if stopped_by else ""))
     return exit_code
-
-
-def _spawn(command: list[str], output: int) -> int:
-    def spawn(arguments: list[str]) -> int:
-        return os.posix_spawnp(
-            arguments[0],
-            arguments,
-            _environment(),
-            file_actions=[(os.POSIX_SPAWN_DUP2, output, 1), (os.POSIX_SPAWN_DUP2, output, 2)],
-            # Python ignores these for itself, and a child would inherit that.
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),
-            setsigmask=blocked,
-        )
-
-    blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGCHLD])
-    if not command[0]:
-        raise FileNotFoundError(errno.ENOENT, "")
-    try:
-        return spawn(command)
-    except OSError as error:
-        if error.errno != errno.ENOEXEC:
-            raise
-    # A script with no #! line, which a shell would run itself.
-    return spawn(["/bin/sh", "-c", 'exec "$0" "$@"', *command])
-
-
-def _environment() -> dict[bytes, bytes]:
-    """As it was given to us: in the C locale, Python sets LC_CTYPE as it starts."""
-    environment = dict(os.environb)
-    try:
-        with open("/proc/self/environ", "rb") as file:
-            given = [entry for entry in file.read().split(b"\0") if entry.startswith(b"LC_CTYPE=")]
-    except OSError:
-        return environment
-    environment.pop(b"LC_CTYPE", None)
-    if given:
-        environment[b"LC_CTYPE"] = given[0].partition(b"=")[2]
-    return environment
 
 
 def _follow(pid: int, output: int, distiller: Distiller, inbox: Inbox, witness: Witness) -> tuple[int, int | None]:
@@ -113,38 +75,21 @@ def _follow(pid: int, output: int, distiller: Distiller, inbox: Inbox, witness: 
     deadline: float | None = None
     while True:
         timeout = None if deadline is None else max(0, deadline - time.monotonic())
-        ready = _ready(watched, timeout)
+        ready = ready_among(watched, timeout)
         if output in ready and not _pass_on(output, distiller):
             watched.remove(output)
         if inbox.fd in ready:
             received = [number for number in inbox.take() if number != signal.SIGCHLD]
             if received and not witness.was_signalled():
-                _relay(pid, received)
+                pass_signals(pid, received)
             if stopping := [number for number in received if number in STOPPING]:
                 stopped_by, deadline = stopping[-1], deadline or time.monotonic() + _GRACE_S
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
                 return os.waitstatus_to_exitcode(status), stopped_by
         if stopped_by and deadline is not None and time.monotonic() >= deadline:
-            _print(distiller.interim(f"INTERRUPTED by {name_of(stopped_by)}, and still running"))
+            write_out(distiller.interim(f"INTERRUPTED by {name_of(stopped_by)}, and still running"))
             deadline = None
-
-
-def _relay(pid: int, numbers: list[int]) -> None:
-    for number in numbers:
-        try:
-            os.kill(pid, number)
-        except PermissionError:
-            # It changed its user, as sudo does. The sender could not have reached it either.
-            return
-
-
-def _ready(descriptors: list[int], timeout_s: float | None = None, event: int = select.POLLIN) -> list[int]:
-    # Not select(), which refuses a descriptor above 1023.
-    poller = select.poll()
-    for descriptor in descriptors:
-        poller.register(descriptor, event)
-    return [descriptor for descriptor, _ in poller.poll(None if timeout_s is None else timeout_s * 1000)]
 
 
 def _fill_standard_descriptors() -> None:
@@ -164,7 +109,7 @@ def _pass_on(source: int, distiller: Distiller) -> bool:
 def _drain(source: int, distiller: Distiller) -> bool:
     """Read on for a moment. False if something still holds the other end."""
     deadline = time.monotonic() + _LINGER_S
-    while _ready([source], max(0, deadline - time.monotonic())):
+    while ready_among([source], max(0, deadline - time.monotonic())):
         if not _pass_on(source, distiller):
             return True
         if time.monotonic() > deadline:
@@ -189,15 +134,5 @@ def _cannot_run(program: str, error: OSError) -> int:
     missing = error.errno == errno.ENOENT
     reason = "command not found" if missing else error.strerror
     hint = "Check its name and PATH; for pipes or && use --shell." if missing else "Check that it is a program."
-    _print(f"garrison: {program!r}: {reason}. {hint}\n".encode(), 2)
+    write_out(f"garrison: {program!r}: {reason}. {hint}\n".encode(), 2)
     return _NOT_FOUND if missing else _CANNOT_RUN
-
-
-def _print(data: bytes, target: int = 1) -> None:
-    try:
-        while data:
-            _ready([target], event=select.POLLOUT)
-            data = data[os.write(target, data) :]
-    except OSError:
-        # The reader has left, as `head` does. The exit code still counts.
-        return

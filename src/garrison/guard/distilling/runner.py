@@ -5,7 +5,6 @@ and the shim runs the command itself. Once it has the command, the runner runs i
 """
 
 import os
-import select
 import signal
 import stat
 import time
@@ -13,8 +12,8 @@ from contextlib import suppress
 from itertools import islice
 
 from garrison.base.folders import state_folder
+from garrison.distill.child import given_environment, pass_signals, ready_among, start, write_out
 from garrison.distill.relay import RELAYED, STOPPING, Inbox, Witness, end_as, name_of
-from garrison.distill.running import _environment, _print, _relay, _spawn
 from garrison.guard.distilling.capture import Capture
 from garrison.guard.distilling.narrator import Narrator
 from garrison.guard.distilling.recogniser import is_noisy
@@ -50,7 +49,7 @@ def _wants(vendor: str, script: str) -> bool:
 def _run(vendor: str, script: str, given_home: str, program: list[str]) -> int:
     own_home = os.environ.get("GARRISON_HOME", "")
     _set_home(given_home)
-    environment = _environment()
+    environment = given_environment()
     try:
         shell = shell_of(vendor)
         scratch = os.environ.get(shell.scratch_variable) or os.environ.get("TMPDIR") or "/tmp"
@@ -71,7 +70,7 @@ def _run(vendor: str, script: str, given_home: str, program: list[str]) -> int:
         while True:
             exit_code = child.wait(_POLL_S)
             for data in capture.news():
-                _print(data)
+                write_out(data)
             if exit_code is not None:
                 return exit_code
 
@@ -82,16 +81,16 @@ class _Child:
     def __init__(self, program: list[str], output: int) -> None:
         self._inbox = Inbox(signal.SIGCHLD, *RELAYED)
         self._witness = Witness()
-        self._pid = _spawn(program, output)
+        self._pid = start(program, output)
         self._exit_code: int | None = None
         self.stopped_by: int | None = None
 
     def wait(self, seconds: float) -> int | None:
         """Its exit code, negative for death by a signal. None while it runs."""
-        if self._exit_code is None and select.select([self._inbox.fd], [], [], seconds)[0]:
+        if self._exit_code is None and ready_among([self._inbox.fd], seconds):
             received = [number for number in self._inbox.take() if number != signal.SIGCHLD]
             if received and not self._witness.was_signalled():
-                _relay(self._pid, received)
+                pass_signals(self._pid, received)
             self.stopped_by = self.stopped_by or next((number for number in received if number in STOPPING), None)
             ended, status = os.waitpid(self._pid, os.WNOHANG)
             if ended:
@@ -107,14 +106,14 @@ def _follow(child: _Child, capture: Capture, narrator: Narrator) -> int:
         for data in pieces:
             narrator.feed(data)
         # Whoever sends TERM may send KILL soon after.
-        _print(narrator.update(time.monotonic() - started, urgent=bool(child.stopped_by) and not was_stopped))
+        write_out(narrator.update(time.monotonic() - started, urgent=bool(child.stopped_by) and not was_stopped))
         is_behind, was_stopped = len(pieces) == _PIECES_AT_ONCE, bool(child.stopped_by)
     for data in capture.news():
         narrator.feed(data)
     if exit_code < 0:
-        _print(narrator.finish(128 - exit_code, f"killed by {name_of(-exit_code)}"))
+        write_out(narrator.finish(128 - exit_code, f"killed by {name_of(-exit_code)}"))
     else:
-        _print(narrator.finish(exit_code, f"after {name_of(child.stopped_by)}" if child.stopped_by else ""))
+        write_out(narrator.finish(exit_code, f"after {name_of(child.stopped_by)}" if child.stopped_by else ""))
     return exit_code
 
 
