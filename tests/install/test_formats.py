@@ -117,7 +117,8 @@ def test_a_toml_setting_goes_into_its_table(machine):
     path = machine.write(".codex/config.toml", "[shell_environment_policy.set]\nA = '1'\n\n# next\n[t]\n")
     machine.install("codex")
     shim = "~/.codex/garrison/bash-env"
-    assert path.read_text() == f"[shell_environment_policy.set]\nA = '1'\nBASH_ENV = \"{shim}\"\n\n# next\n[t]\n"
+    ours = f'BASH_ENV = "{shim}"\nSHLVL = "0001"\n'
+    assert path.read_text() == f"[shell_environment_policy.set]\nA = '1'\n{ours}\n# next\n[t]\n"
     assert tomllib.loads(path.read_text())["shell_environment_policy"]["set"]["BASH_ENV"] == shim
 
 

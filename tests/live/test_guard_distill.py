@@ -25,8 +25,6 @@ EXIT_CODES = {"claude": "Exit code 3", "codex": '"exit_code":3', "gemini": "Exit
 
 @pytest.fixture(autouse=True)
 def runner(stage, repo):
-    # As when it is started from a terminal; see `companions` in its shell.py.
-    stage.environment("codex")["SHLVL"] = "1"
     # OpenCode drops what it has not yet read when a command exits, with or without Garrison.
     stage.environment("opencode")["COPIED_TO"] = str(stage.home / ".local/share/opencode/tool-output")
     return write_runner(repo)

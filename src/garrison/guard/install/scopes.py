@@ -80,6 +80,7 @@ class Scope:
                 stays=shim.breaks_if_missing or bool(previous),
             ),
             Entry(Part.DISTILL, document, shim.setting, name, _mark(shim), displaces=True, fragile=fragile),
+            *(Entry(Part.DISTILL, document, (*shim.setting[:-1], key), value, value) for key, value in shim.companions),
         ]
 
     def projects(self) -> list[Path]:

@@ -17,8 +17,8 @@ class _StartupFile(Shim):
     mode = 0o644
     setting = ("shell_environment_policy", "set", "BASH_ENV")
     # The sandbox forbids getpeername, so a bash that no shell started takes its stdin for a remote login, and reads
-    # ~/.bashrc in place of BASH_ENV. That is so whenever Codex was not started from a shell.
-    companions = (("SHLVL", "1"),)
+    # ~/.bashrc in place of BASH_ENV. That is so whenever Codex was not started from a shell. The zeros mark it as ours.
+    companions = (("SHLVL", "0001"),)
     breaks_if_missing = False
 
 
