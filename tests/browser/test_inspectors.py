@@ -25,9 +25,9 @@ def first(demo, **wanted):
 def test_each_kind_has_a_state_evidence_with_its_age_and_a_next_action(demo_page):
     open_roster(demo_page)
     for key, heading, state, advice in [
-        (f"room:{HOME}/shop", "shop", "Contested", "git worktree add"),
+        (f"room:{HOME}/shop", "shop", "Contested", "garrison worktree new"),
         (f"room:{HOME}/shop-checkout", "shop-checkout", "4 working", "Nothing to do"),
-        (f"anvil:{HOME}/shop", "Anvil", "Contested", "git worktree add"),
+        (f"anvil:{HOME}/shop", "Anvil", "Contested", "garrison worktree new"),
         (f"anvil:{HOME}/shop-checkout", "Anvil", "Held by", "Nothing to do"),
         (f"bench:{HOME}/shop-checkout", "Research bench", "working", "Nothing to do"),
         (f"terminal:{HOME}/infra", "Terminal", "Nobody is here", "Nothing to do"),

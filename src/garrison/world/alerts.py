@@ -76,7 +76,7 @@ def _contested(families: Sequence[Family], now: datetime) -> Iterator[Alert]:
             worktree=contest.worktree,
             files=contest.shared_files,
             summary=summary,
-            advice="Stop one of them, or give it a checkout of its own with `git worktree add`."
+            advice="Stop one of them, or give it a checkout of its own with `garrison worktree new`."
             if contest.holder_was_mid_turn
             else "The earlier turn had finished. Commit its work before the two get mixed up.",
         )
