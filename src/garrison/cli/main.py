@@ -14,9 +14,13 @@ from garrison.cli.alert import alert
 from garrison.cli.artifact import artifact
 from garrison.cli.connectors import connectors
 from garrison.cli.distill import distill, execute
+from garrison.cli.doctor import doctor
 from garrison.cli.gate import gate
 from garrison.cli.handoff import handoff
+from garrison.cli.hook import hook
+from garrison.cli.install import install, uninstall
 from garrison.cli.jump import jump
+from garrison.cli.lease import lease
 from garrison.cli.load import load
 from garrison.cli.log import log as show_log
 from garrison.cli.mcp import mcp
@@ -30,10 +34,11 @@ from garrison.cli.ticket import ticket
 from garrison.cli.top import top
 from garrison.cli.up import up
 from garrison.cli.wave import wave
+from garrison.cli.worktree import worktree
 
 _COMMANDS = [
     *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
-    *(execute, distill, show_log),
+    *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
     *(ticket, handoff, wave, artifact, gate, signals, mcp),
 ]
 _INTERRUPTED = 130
