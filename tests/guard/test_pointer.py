@@ -173,6 +173,14 @@ def test_it_says_what_has_changed(repo, cart, version):
     assert "(may be stale: 2 tracked files changed since, and HEAD has moved)" in pointer(repo)
 
 
+def test_files_outside_a_sparse_checkout_have_not_changed(repo):
+    git(repo, "sparse-checkout", "set", "docs")
+    write_handoff(repo)
+    (repo / "untracked").touch()
+    touch_after_handoff(repo, repo)
+    assert "(fresh" in pointer(repo)
+
+
 def test_freshness_is_not_guessed_from_an_index_that_cannot_be_read(repo):
     write_handoff(repo)
     git(repo, "update-index", "--split-index")

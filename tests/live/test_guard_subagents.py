@@ -58,6 +58,16 @@ def test_a_false_marker_is_sent_back_once_and_a_missing_one_fails_loudly(stage, 
     assert "of its budget" not in parent
 
 
+def test_codex_names_the_assignment_of_an_encrypted_task(stage, handoffs):
+    stage.install("codex")
+    assignment, marker = assign(handoffs)
+    task = f"gAAAAA {stage.prompt(Say(FALSE), Say(marker))}"
+    spawn = Tool("spawn_agent", {"task_name": assignment.id.replace("-", "_"), "message": task})
+    parent = stage.run("codex", spawn, Tool("wait_agent", {"timeout_ms": 60_000}), Run("echo end"))
+    assert SENT_BACK in stage.heard(task)
+    assert f"{assignment.id} was sent back once" in parent
+
+
 def delegation(stage, vendor, task):
     """The steps that start a subagent and go on once it is done."""
     if vendor == "claude":

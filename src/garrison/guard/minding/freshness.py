@@ -7,7 +7,8 @@ from collections.abc import Iterator
 _MAX_INDEX_BYTES = 32 << 20
 _PATIENCE_S = 0.4
 _STAT_BYTES = 40
-_EXTENDED = 0x4000
+# In the first and the second word of an entry's flags.
+_EXTENDED = _SKIP_WORKTREE = 0x4000
 
 
 def age(seconds: float) -> str:
@@ -57,14 +58,17 @@ def _tracked(git_dir: str, id_bytes: int) -> Iterator[str]:
         raise ValueError
     for _ in range(int.from_bytes(index[8:12])):
         start, at = at, at + _STAT_BYTES + id_bytes + 2
-        at += 2 if int.from_bytes(index[at - 2 : at]) & _EXTENDED else 0
+        is_extended = int.from_bytes(index[at - 2 : at]) & _EXTENDED
+        is_sparse = is_extended and int.from_bytes(index[at : at + 2]) & _SKIP_WORKTREE
+        at += 2 if is_extended else 0
         dropped = len(name)
         if version == 4:
             dropped, at = _varint(index, at)
         end = index.index(b"\0", at)
         name = name[: len(name) - dropped] + index[at:end]
         at = end + 1 if version == 4 else end + 8 - (end - start) % 8
-        yield os.fsdecode(name)
+        if not is_sparse:
+            yield os.fsdecode(name)
     if b"link" in index[at : at + 4]:
         raise ValueError
 
