@@ -3,14 +3,11 @@
 from typing import NamedTuple
 
 from garrison.base.lazy import load
-from garrison.vendors.script import Tool
 
 
 class Headless(NamedTuple):
     # They let it run the script's commands and the scratch home's hooks without asking.
     flags: tuple[str, ...] = ()
-    # Waits for a subagent, in a CLI that would otherwise end first.
-    wait: Tool | None = None
 
 
 def headless_of(vendor: str) -> Headless:

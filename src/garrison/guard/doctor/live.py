@@ -23,15 +23,15 @@ from garrison.guard.doctor.stores import FILE
 from garrison.guard.install.scopes import setup_of
 from garrison.guard.trouble import trouble_file
 from garrison.handoff.marker import Marker
-from garrison.ledger.events import ToolCall, tool_calls
+from garrison.ledger.events import tool_calls
 from garrison.rehearsal.headless import Rehearsal, RehearsalError, Supervisor, rehearsing
 from garrison.rehearsal.model import Hold, Step, Then
-from garrison.vendors.headless import headless_of
 from garrison.vendors.script import Action, Delegate, Request, Run, Say, Write
 from garrison.world.terms import ToolKind
 
-# A hook records a call after it has answered.
-_RECORDING_WAIT_S = 5
+# For what a CLI does not wait for: a subagent in the background, and the record of a call.
+_STRAGGLER_S = 10
+_POLL_S = 0.1
 _NEEDS = "A live run needs git, loopback, and a TMPDIR in which programs can be written and run."
 _GOAL_TOKENS, _FULL_TOKENS, _FRESH_TOKENS = 40_000, 36_000, 5_000
 _HELD, _FREE, _FIRST_TEXT = "held.txt", "free.txt", "first\n"
@@ -75,7 +75,7 @@ class _Trial:
 
         progress("a first session edits a file, and stays in mid-turn")
         edit, nothing = Write(stage.project / _HELD, _FIRST_TEXT), Run("true")
-        prompt = self._prompt("Go on.", _FULL_TOKENS, {"": edit, "edited": nothing}, Hold(release))
+        prompt = self._prompt("Go on.", _FULL_TOKENS, {"begun": edit, "edited": nothing}, Hold(release))
         first = stage.agent(program, prompt)
         stage.reach(first, lambda: not stage.model.steps_left(prompt))
         self._heard["held"] = stage.model.heard(prompt)
@@ -88,10 +88,7 @@ class _Trial:
             "before noise": Run("./pytest"),
             "after noise": delegation,
         }
-        wait = headless_of(stage.vendor).wait if with_subagent else None
-        second = self._prompt("Go on.", _FRESH_TOKENS, steps | ({"": wait} if wait else {}) | {"end": Say()})
-        stage.finish(stage.agent(program, second))
-        self._heard["end"] = stage.model.heard(second)
+        stage.finish(stage.agent(program, self._prompt("Go on.", _FRESH_TOKENS, steps, Then(self._end))))
         # Had it not lasted, the lease would have proved nothing.
         stage.reach(first, lambda: True)
         release.set()
@@ -142,11 +139,8 @@ class _Trial:
 
     def record(self) -> str:
         self._at("after noise")
-        deadline = time.monotonic() + _RECORDING_WAIT_S
-        while not any(c.tool is ToolKind.SHELL and c.output_bytes and c.duration_ms is not None for c in self._calls()):
-            if time.monotonic() > deadline:
-                raise _UnmetError("the command was not recorded with its duration and size")
-            time.sleep(0.1)
+        if not _within(_STRAGGLER_S, self._is_recorded):
+            raise _UnmetError("the command was not recorded with its duration and size")
         return "a command was recorded with its kind, duration and size"
 
     def troubles(self) -> list[str]:
@@ -155,6 +149,13 @@ class _Trial:
             lines = (self._stage.state / trouble_file().name).read_text().splitlines()
             return list(dict.fromkeys(json.loads(line)["problem"].partition("; see ")[0] for line in lines))
         return []
+
+    def _end(self, request: Request) -> Say:
+        """Not before a subagent in the background has had its chance, since it would end with its parent."""
+        if _within(_STRAGGLER_S, lambda: "subagent" in self._heard):
+            _within(_STRAGGLER_S, lambda: "sent back" in self._heard)
+        self._heard["end"] = ""
+        return Say()
 
     def _furnish(self) -> None:
         stage = self._stage
@@ -198,10 +199,18 @@ class _Trial:
         news = Counter(self._at(later).splitlines()) - Counter(self._at(earlier).splitlines())
         return "\n".join(news.elements())
 
-    def _calls(self) -> list[ToolCall]:
+    def _is_recorded(self) -> bool:
         with suppress(sqlite3.Error), closing(sqlite3.connect(self._stage.state / FILE)) as connection:
-            return tool_calls(connection)
-        return []
+            commands = [call for call in tool_calls(connection) if call.tool is ToolKind.SHELL]
+            return any(call.output_bytes and call.duration_ms is not None for call in commands)
+        return False
+
+
+def _within(timeout_s: float, happened: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + timeout_s
+    while not happened() and time.monotonic() < deadline:
+        time.sleep(_POLL_S)
+    return happened()
 
 
 _CHECKS: dict[str, tuple[Guard, Callable[[_Trial], str]]] = {
