@@ -37,3 +37,11 @@ def context_stage(tokens: int | None, goal: int, *, closing_out: bool = False) -
 
 def in_grace(closeout_at: "datetime | None", now: "datetime") -> bool:
     return closeout_at is not None and (now - closeout_at).total_seconds() < CLOSEOUT_GRACE_S
+
+
+def __getattr__(name: str) -> object:
+    if name != "CLOSEOUT_GRACE":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from datetime import timedelta
+
+    return timedelta(seconds=CLOSEOUT_GRACE_S)

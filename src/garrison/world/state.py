@@ -74,13 +74,11 @@ class SessionState(NamedTuple):
     calls: tuple[ToolStarted, ...] = ()
     last_tool: ToolKind | None = None
     requests: tuple[InputRequested, ...] = ()
-    approvals: tuple[Approval, ...] = ()
     heard: tuple[ConnectorHeard, ...] = ()
 
     # Oldest first.
     edited_files: tuple[str, ...] = ()
     recent_edits: tuple[FileEdited, ...] = ()
-    stored_edits: StoredEdits = StoredEdits()
     handoff_read: HandoffRead | None = None
 
     owner: OwnerSeen | None = None
@@ -88,6 +86,8 @@ class SessionState(NamedTuple):
     closed: bool = False
     # When it last exited or was cleared, which gave up the leases that it had then.
     left_at: datetime | None = None
+    approvals: tuple[Approval, ...] = ()
+    stored_edits: StoredEdits = StoredEdits()
 
     @property
     def ended(self) -> bool:
