@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
         # The vendor's names of the events to subscribe to. A plugin subscribes by itself.
         EVENTS: "Sequence[str]"
-        # The guards that this vendor makes impossible, and why. For distilling, its `shell.py` says.
-        LIMITS: "Mapping[str, str]"
         # The moments at which a reply can carry a note for the agent, and one for the person.
         TELLS_AGENT: "Collection[Moment]"
         TELLS_PERSON: "Collection[Moment]"

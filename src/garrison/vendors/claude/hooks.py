@@ -10,7 +10,6 @@ from garrison.world.terms import ToolKind
 
 _MOMENTS = {**claude_hooks.MOMENTS, "PostToolUseFailure": Moment.AFTER_TOOL, "StopFailure": Moment.TURN_END}
 EVENTS = tuple(_MOMENTS)
-LIMITS: dict[str, str] = {}
 TELLS_AGENT, TELLS_PERSON = claude_hooks.TELLS_AGENT, claude_hooks.TELLS_PERSON
 
 render = claude_hooks.render

@@ -12,7 +12,6 @@ from garrison.world.terms import ToolKind
 
 _MOMENTS = {**claude_hooks.MOMENTS, "Interrupt": Moment.TURN_END}
 EVENTS = tuple(_MOMENTS)
-LIMITS: dict[str, str] = {}
 TELLS_AGENT, TELLS_PERSON = claude_hooks.TELLS_AGENT, claude_hooks.TELLS_PERSON
 
 # Where `apply_patch` is the command that a line runs, perhaps after a `cd`.

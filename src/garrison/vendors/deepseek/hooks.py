@@ -7,7 +7,6 @@ from garrison.vendors.hooking import Event, Moment
 from garrison.world.terms import ToolKind
 
 EVENTS: tuple[str, ...] = ()
-LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL, Moment.SUBAGENT_START)
 # A plugin has no way to write to the page or the editor that shows a session.
 TELLS_PERSON: tuple[Moment, ...] = ()

@@ -18,7 +18,6 @@ _MOMENTS = {
     "AfterAgent": Moment.TURN_END,
 }
 EVENTS = tuple(_MOMENTS)
-LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL)
 TELLS_PERSON = (*set(_MOMENTS.values()) - {Moment.SESSION_END}, Moment.SUBAGENT_END)
 

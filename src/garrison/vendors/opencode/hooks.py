@@ -7,7 +7,6 @@ from garrison.vendors.opencode.tools import kind_of
 from garrison.world.terms import ToolKind
 
 EVENTS: tuple[str, ...] = ()
-LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.SESSION_START, Moment.PROMPT, Moment.AFTER_TOOL, Moment.SUBAGENT_START)
 TELLS_PERSON = tuple(moment for moment in Moment if moment is not Moment.SESSION_END)
 

@@ -10,7 +10,6 @@ from garrison.world.terms import ToolKind
 
 _MOMENTS = {"pre_tool": Moment.BEFORE_TOOL, "post_tool": Moment.AFTER_TOOL, "post_agent": Moment.TURN_END}
 EVENTS = tuple(_MOMENTS)
-LIMITS: dict[str, str] = {}
 TELLS_AGENT = (Moment.AFTER_TOOL,)
 # What a hook says beside a tool is folded away with the call.
 TELLS_PERSON = (Moment.TURN_END,)
