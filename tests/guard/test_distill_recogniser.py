@@ -39,6 +39,7 @@ node --test
 sudo apt-get install -y jq
 bundle exec rspec
 git -C lib status
+git status -uall
 git add -A && git status
 """.splitlines()
 
@@ -48,6 +49,18 @@ grep -rn pytest .
 git diff
 git log --grep status
 git status --porcelain
+git status -bs
+git status -vv
+ruff check --output-format=json
+eslint -f json .
+pylint --list-msgs
+rustc --print cfg
+make -qp
+rake -T
+tox -l
+nox -s serve
+sbt '~test'
+mocha --watch-files lib
 git status && git diff
 pytest && cat report.txt
 pytest; echo $PATH

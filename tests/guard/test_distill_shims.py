@@ -181,6 +181,19 @@ def test_the_users_own_prefix_or_startup_file_is_still_used(caller, home):
         assert caller.run("echo $MINE") == ("yes\n", 0)
 
 
+def test_a_prefix_with_options_is_split_as_claude_code_splits_it(claude, home):
+    own = executable(home / "my - own", '#!/bin/sh\nexport MINE="$1|$2|$3"\nexec bash -c "$4"')
+    claude.install(f"{own} -a $HOME 'b c'")
+    assert claude.run("echo $MINE") == claude.run("./pytest do 'echo $MINE'") == (f"-a|{home}|b c\n", 0)
+    assert subprocess.check_output([claude.shim, "echo $MINE"], text=True) == f"-a|{home}|b c\n"
+
+
+def test_a_command_that_looks_like_codexs_outer_shell_keeps_its_pipes_whole(home):
+    codex = Caller(home, [])
+    command = "cat > start.sh <<END\nexec '/bin/bash' -c run\nEND\nbash -c ./pytest 2>&1 | wc -l"
+    assert codex.run(command) == codex.run(command, guarded=False) == ("5000\n", 0)
+
+
 def test_codexs_file_leaves_nothing_in_the_shell_or_its_children(home):
     codex, command = Caller(home, []), "compgen -v garrison -A function; echo $- ${BASH_ENV-unset} $0 $#"
     assert codex.run(command) == codex.run(command, guarded=False)

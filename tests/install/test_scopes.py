@@ -153,6 +153,40 @@ def test_a_prefix_from_the_environment_is_chained_also_when_installing_from_insi
     assert machine.install("claude").changes == []
 
 
+def test_a_prefix_from_the_environment_is_dropped_once_it_is_unset_and_deleted(machine, home, monkeypatch):
+    own = machine.write("my prefix", "")
+    monkeypatch.setenv(PREFIX, f"{own} -c")
+    machine.install("claude")
+    monkeypatch.delenv(PREFIX)
+    assert machine.install("claude").changes == []
+    own.unlink()
+    machine.install("claude")
+    assert "garrison_previous=''\n" in (home / prefix_in(home / SETTINGS)).read_text()
+
+
+def test_a_folder_that_claude_code_would_take_for_options_gets_the_skill_and_no_prefix(machine, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder := home / "Drive - Work"))
+    machine.install("claude", extras=["distill"])
+    assert prefix_in(folder / "settings.json") is None
+    assert (folder / "skills/garrison-exec/SKILL.md").exists()
+
+
+def test_a_hard_link_stays_one(machine, home):
+    path = machine.write(SETTINGS, "{}")
+    (twin := home / "twin.json").hardlink_to(path)
+    machine.install("claude")
+    assert machine.install("claude").changes == []
+    assert twin.samefile(path)
+    machine.uninstall("claude")
+    assert (twin.samefile(path), twin.read_text()) == (True, "{}")
+
+
+def test_the_users_own_shell_level_is_kept_without_a_word(machine):
+    path = machine.write(".codex/config.toml", 'shell_environment_policy.set.SHLVL = "2"\n')
+    assert machine.install("codex").notes == []
+    assert tomllib.loads(path.read_text())["shell_environment_policy"]["set"]["SHLVL"] == "2"
+
+
 def test_a_prefix_that_the_user_set_since_stays(machine, home):
     machine.install("claude")
     edit(home / SETTINGS, lambda settings: settings["env"].update({PREFIX: "/opt/newer"}))

@@ -50,10 +50,14 @@ ENDLESS_TARGETS = _words("watch serve server dev start run debug ui preview repl
 
 # These never end, wait for a person, or ask for something to read.
 UNTOUCHED_OPTIONS = _words(
-    "--watch --watchAll --watch-all --looponfail --continuous --serve --ui --pdb --trace --inspect --inspect-brk "
-    "--interactive -h --help -V --version --json --porcelain --dry-run --collect-only --co --fixtures --markers "
-    "--list --list-tests --listTests --showConfig --print-config --show-settings --show-files --diff --explain"
+    "--looponfail --continuous --serve --ui --pdb --trace --inspect --inspect-brk --interactive -h --help -V --version "
+    "--json --porcelain --dry-run --collect-only --co --fixtures --markers --showConfig --show-settings --show-files "
+    "--diff --explain --tasks"
 )
+# So does any option that starts with one of these, or that asks for JSON.
+UNTOUCHED_STARTS = ("--watch", "--list", "--print", "--generate-")
+# These take their one-letter options in clusters, as in `git status -bs`.
+CLUSTERING = _words("git make gmake")
 UNTOUCHED_WITH = {
     program: _words(options)
     for programs, options in {
@@ -61,7 +65,11 @@ UNTOUCHED_WITH = {
         "pytest py.test": "-f",
         "gradle gradlew": "-t",
         "make gmake ninja": "-n -p -t",
-        "git": "-s -sb --short -z -v -vv --verbose",
+        "git": "-s --short -z -v --verbose",
+        "tox nox": "-l serve dev",
+        "ctest": "-N",
+        "rake": "-T",
+        "pre-commit": "sample-config",
         "go": "-list -json",
         "gcc g++ cc c++ clang clang++": "-E -M -MM -",
         "cargo": "list",

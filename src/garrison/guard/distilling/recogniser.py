@@ -47,14 +47,23 @@ def _judge(words: list[str], extra: list[list[str]], excepted: list[list[str]]) 
     for layer in layers:
         for prefix in extra:
             if _starts_with(layer, prefix):
-                return not _has_any(layer[len(prefix) :], known.UNTOUCHED_OPTIONS)
+                return not _is_untouched("", layer[len(prefix) :])
     if not layers[-1]:
         return None if all("=" in word for word in words) else False
     program, arguments = _name(layers[-1][0]), layers[-1][1:]
     if _is_silent(program, arguments):
         return None
-    untouched = known.UNTOUCHED_OPTIONS.union(known.UNTOUCHED_WITH.get(program, ()))
-    return _is_known(program, arguments) and not _has_any(arguments, untouched)
+    return _is_known(program, arguments) and not _is_untouched(program, arguments)
+
+
+def _is_untouched(program: str, arguments: list[str]) -> bool:
+    """Do its arguments make it endless, or ask for something to read?"""
+    words = [word for word in arguments if not word.endswith("=false")]
+    if program in known.CLUSTERING:
+        words += [f"-{letter}" for word in words if re.fullmatch(r"-[a-z]+", word) for letter in word[1:]]
+    if _has_any(words, known.UNTOUCHED_OPTIONS.union(known.UNTOUCHED_WITH.get(program, ()))):
+        return True
+    return any(word.startswith(known.UNTOUCHED_STARTS) or word.rpartition("=")[2] == "json" for word in words)
 
 
 def _launched(words: list[str]) -> list[str] | None:
@@ -100,9 +109,9 @@ def _is_known(program: str, arguments: list[str]) -> bool:
 
 
 def _is_finite(target: str) -> bool:
-    """By the words in a name such as `test:unit`, `run-tests` or `integrationTest`."""
+    """By the words in a name such as `test:unit`, `run-tests` or `integrationTest`. In sbt, `~test` watches."""
     words = {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+", target.removeprefix("run"))}
-    return bool(words & known.FINITE_TARGETS) and not words & known.ENDLESS_TARGETS
+    return bool(words & known.FINITE_TARGETS) and not words & known.ENDLESS_TARGETS and "~" not in target
 
 
 def _from_first_operand(words: list[str], valued: "Collection[str]") -> list[str]:
@@ -112,7 +121,7 @@ def _from_first_operand(words: list[str], valued: "Collection[str]") -> list[str
 
 
 def _has_any(arguments: list[str], options: "Collection[str]") -> bool:
-    return any(word.partition("=")[0] in options and not word.endswith("=false") for word in arguments)
+    return any(word.partition("=")[0] in options for word in arguments)
 
 
 def _starts_with(words: list[str], prefix: list[str]) -> bool:

@@ -92,6 +92,11 @@ def _make(change: Change, undo: ExitStack) -> None:
     for folder in reversed([folder for folder in target.parents if not folder.exists()]):
         folder.mkdir()
         undo.callback(folder.rmdir)
+    if not change.ours and change.old is not None and change.new is not None and target.stat().st_nlink > 1:
+        # A new file would part it from its other names.
+        undo.callback(target.write_bytes, change.old)
+        target.write_bytes(change.new)
+        return
     mode = None if change.old is None else stat.S_IMODE(target.stat().st_mode)
     if change.new is None:
         target.unlink()

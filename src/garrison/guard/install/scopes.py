@@ -59,6 +59,8 @@ class Scope:
         """The program or file that the vendor would use for each command, were it not for our shim."""
         if (inherited := self.target.environ.get(shim.setting[-1])) and _mark(shim) not in inherited:
             self.receipt.inherited = inherited
+        elif not inherited and _is_gone(self.receipt.inherited or ""):
+            self.receipt.inherited = None
         values = (self.displaced(document, shim) for document in self.setup.shim_settings(self.target))
         return next((value for value in values if isinstance(value, str)), self.receipt.inherited) or None
 
@@ -197,7 +199,7 @@ class Scope:
         with self._editing(entry.document) as editor:
             if editor.is_blank():
                 self.receipt.blank[name] = None if data is None else data.hex()
-            if not editor.put(entry):
+            if not editor.put(entry) and entry.part is Part.HANDOFF:
                 self.notes.append(f"{name} has a server called {SERVER} already, which was left as it is.")
 
     def _remove(self, entries: Collection[Entry], files: Collection[File]) -> None:
@@ -231,6 +233,11 @@ class Scope:
 
 def _label(project: Path | None, home: Path) -> str:
     return f"project-{_digest(os.fsencode(portable(project, real(home))))[:12]}" if project else USER
+
+
+def _is_gone(command: str) -> bool:
+    """A program that is named by its full path, perhaps with options, is not there."""
+    return os.path.isabs(command) and not any(map(os.path.exists, (command, command.rpartition(" -")[0])))
 
 
 def _mark(shim: Shim) -> str:

@@ -5,6 +5,10 @@ No hook can do this: a rewritten command is judged by its new text, and a failed
 
 from garrison.vendors.shelling import Shell, Shim
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 _BEFORE, _AFTER, _NO_INPUT = " && eval ", " && pwd -P >| ", " < /dev/null"
 
 
@@ -19,6 +23,12 @@ class _Prefix(Shim):
 class _Shell(Shell):
     shim = _Prefix()
     scratch_variable = "CLAUDE_CODE_TMPDIR"
+
+    def obstacle(self, environ: "Mapping[str, str]") -> str | None:
+        # It would take the rest of the shim's path for options, and every command would exit 127.
+        if " -" in (environ.get("CLAUDE_CONFIG_DIR") or environ.get("HOME", "")):
+            return 'Claude Code cannot start a shell prefix from a folder with " -" in its path.'
+        return None
 
     def command_in(self, script: str) -> str | None:
         import shlex

@@ -4,10 +4,12 @@ garrison_previous=@PREVIOUS@
 
 @SIFT@
 
-case ${BASH_EXECUTION_STRING-} in
-# Codex's outer shell, which starts the one that runs the command.
-"exec '"*"' -"*c" "* | *$'\n'"exec '"*"' -"*c" "*) ;;
-*)
+case ${GARRISON_OUTER_PID:-$$}:${BASH_EXECUTION_STRING-} in
+# Codex's outer shell, which becomes the one that runs the command. A command can look like it, as by a here-document,
+# and the pid then tells that command's children from the agent's own shell.
+"$$:exec '"*"' -"*c" "* | "$$:"*$'\n'"exec '"*"' -"*c" "*) export GARRISON_OUTER_PID=$$ ;;
+"$$:"*)
+    unset GARRISON_OUTER_PID
     if [ -n "$garrison_previous" ]; then BASH_ENV=$garrison_previous; else unset BASH_ENV; fi
     if garrison_wants "${BASH_SOURCE[0]%/*}/run" codex "${BASH_EXECUTION_STRING-}" ""; then
         garrison_flags=-c
