@@ -141,6 +141,18 @@ def test_other_overlap_goes_ahead_and_is_told_once(holder, other):
     assert other.name in holder.writes("cart.py").for_agent
 
 
+def test_a_void_lease_is_looked_into_once_and_does_not_use_up_the_telling(holder, other, spawn, monkeypatch):
+    killed(holder)
+    assert other.writes("tax.py").raw == {}
+    with monkeypatch.context() as patch:
+        patch.delattr(judging, "judge_edit")
+        assert other.writes("tax.py").raw == {}
+    holder.process = spawn()
+    holder.become("busy")
+    holder.writes("till.py")
+    assert "till.py" in other.writes("tax.py").for_agent
+
+
 def test_a_patch_claims_all_of_its_files_or_none(holder, repo):
     codex = Hooks("codex", repo)
 

@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from garrison.base.errors import UserError
 from garrison.base.text import printable
 from garrison.guard.call import Call
-from garrison.guard.rules.leases import overlap_memo
+from garrison.guard.rules.leases import overlap_memo, untold_of, void_memo
 from garrison.ledger import leases as table
 from garrison.ledger.leases import StoredLease
 from garrison.vendors.hooking import Moment
@@ -41,7 +41,7 @@ def judge_edit(call: Call, edits: Sequence[StoredLease], leases: Sequence[Stored
         return [stored[lease] for lease in stored if lease in found]
 
     others = [lease for lease in leases if lease.session != session and lease.worktree in worktrees]
-    untold = [lease for lease in others if call.store.recall(session, overlap_memo(lease)) is None]
+    untold = untold_of(call, others)
     asked = {lease.session for lease in (*obstacles(leases), *untold)}
     status = _Status(call, [lease for lease in others if lease.session in asked])
     own = [lease for lease in leases if lease.session == session]
@@ -67,7 +67,10 @@ def judge_edit(call: Call, edits: Sequence[StoredLease], leases: Sequence[Stored
         _tell(call, f"{status.who(barring)} is in mid-turn and is also editing {_files(barring)}.")
     for memo in dict.fromkeys(map(overlap_memo, untold)):
         theirs = [lease for lease in status.standing if overlap_memo(lease) == memo]
-        if call.first_time(memo) and theirs:
+        if not theirs:
+            for lease in (lease for lease in untold if overlap_memo(lease) == memo):
+                call.first_time(void_memo(lease))
+        elif call.first_time(memo):
             _tell(call, f"{status.who(theirs)} has also been editing this worktree: {_files(theirs)}.")
 
 

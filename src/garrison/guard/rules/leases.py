@@ -37,15 +37,29 @@ def overlap_memo(lease: StoredLease) -> str:
     return f"overlap {lease.session} {lease.worktree}"
 
 
+def void_memo(lease: StoredLease) -> str:
+    """Remembered for a session once that edit has turned out to hold nothing. The holder's next one may."""
+    return f"void {lease.session} {lease.edited_at}"
+
+
+def untold_of(call: Call, leases: list[StoredLease]) -> list[StoredLease]:
+    """Those of other sessions that the agent may yet have to be told of."""
+    session = call.event.session
+    told = {memo for memo in set(map(overlap_memo, leases)) if call.store.recall(session, memo) is not None}
+    return [
+        lease
+        for lease in leases
+        if overlap_memo(lease) not in told and call.store.recall(session, void_memo(lease)) is None
+    ]
+
+
 def _before_edit(call: Call, edits: list[StoredLease]) -> None:
     session, whole_worktree = call.event.session, call.setting("guard_leases") == "worktree"
     worktrees, files = {edit.worktree for edit in edits}, {edit.file for edit in edits}
 
     def needs_judging(leases: list[StoredLease]) -> bool:
         others = [lease for lease in leases if lease.session != session and lease.worktree in worktrees]
-        if any(whole_worktree or lease.file in files for lease in others):
-            return True
-        return any(call.store.recall(session, memo) is None for memo in set(map(overlap_memo, others)))
+        return any(whole_worktree or lease.file in files for lease in others) or bool(untold_of(call, others))
 
     with call.store as connection:
         leases = table.read_leases(connection, call.now)
