@@ -156,6 +156,16 @@ def test_a_name_that_is_both_a_branch_and_a_folder_is_the_branch(shop):
     assert wiped("git checkout docs", str(shop), edit(shop, "src/cart.py"))
 
 
+def test_a_clean_reaches_only_what_git_does_not_track_by_then(shop):
+    cart, new = leases = edit(shop, "src/cart.py", "src/new.py")
+    assert wiped("git clean -fdx", str(shop), leases) == [new]
+    assert survives("git clean -fdxe new.py", shop, [cart])
+    git(shop, "add", "src/new.py")
+    assert wiped("git clean -fd", str(shop), leases) == []
+    assert new in wiped("git reset; git clean -fd", str(shop), leases)
+    assert not survives("git reset; git clean -fd", shop, [new])
+
+
 def test_only_the_files_in_the_way_are_named(shop):
     cart, _ = leases = edit(shop, "src/cart.py", "docs/guide.md")
     assert wiped("git restore src", str(shop), leases) == [cart]

@@ -1,7 +1,8 @@
-"""Whether an edit has been committed, from git's own files. Where they leave any doubt, it has not."""
+"""Whether git has a file or an edit, from its own files. Where they leave any doubt, it has not."""
 
 import os
 import re
+from collections.abc import Iterable
 from functools import cache
 
 _MAX_INDEX_BYTES = 64 << 20
@@ -20,6 +21,17 @@ def is_committed(file: str, edited_at: float, git_dir: str) -> bool:
     *times, inode = ((field & 0xFFFF_FFFF).to_bytes(4) for field in fields)
     entry = re.escape(b"".join(times)) + b"(?s:....)" + re.escape(inode)
     return committed_at >= edited_at and re.search(entry, index) is not None
+
+
+def tracked_among(files: Iterable[str], root: str, git_dir: str) -> set[str]:
+    """An index of version 4 shortens most names, and those are not found."""
+    if not os.path.isfile(path := os.path.join(git_dir, "index")):
+        return set()
+    with open(path, "rb") as opened:
+        index = opened.read(_MAX_INDEX_BYTES)
+    names = {file: os.fsencode(os.path.relpath(file, root)) for file in files}
+    # An ordinary entry ends with its name's length, the name and a NUL.
+    return {file for file, name in names.items() if min(len(name), 0xFFF).to_bytes(2) + name + b"\0" in index}
 
 
 @cache

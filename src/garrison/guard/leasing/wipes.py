@@ -24,7 +24,8 @@ _VALUES = {
 def wiped(script: str, cwd: str, leases: Collection[StoredLease]) -> list[StoredLease]:
     """Those of the leases whose edits are uncommitted, and in the way of a git command in the script."""
     found: dict[StoredLease, str] = {}
-    for folder, name, arguments in _git_commands(script, cwd):
+    steps = list(_git_commands(script, cwd))
+    for folder, name, arguments in steps:
         if checkout := find_root(folder):
             root, git_dir = checkout
             pathspecs = _pathspecs(name, _Arguments(arguments, _VALUES[name]), folder, git_dir)
@@ -32,8 +33,12 @@ def wiped(script: str, cwd: str, leases: Collection[StoredLease]) -> list[Stored
             found |= {lease: git_dir for lease in theirs if _matches(lease.file, pathspecs, folder, root)}
     if not found:
         return []
-    from garrison.guard.leasing.commits import is_committed
+    from garrison.guard.leasing.commits import is_committed, tracked_among
 
+    # It spares tracked files, unless another step, such as a reset, takes them out of the index first.
+    if [name for _, name, _ in steps] == ["clean"]:
+        spared = tracked_among((lease.file for lease in found), root, git_dir)
+        found = {lease: git_dir for lease in found if lease.file not in spared}
     return [lease for lease, git_dir in found.items() if not is_committed(lease.file, lease.edited_at, git_dir)]
 
 
