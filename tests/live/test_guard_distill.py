@@ -181,6 +181,16 @@ def test_claude_keeps_cd_and_the_users_prefix_hooks_and_servers(stage):
         assert part in seen.read_text()
 
 
+def test_claude_gives_the_users_prefix_the_same_options_with_garrison_as_without(stage):
+    prefix = stage.home / "my - prefix"
+    prefix.write_text('#!/bin/sh\nexport MINE="$1|$2"\nexec bash -c "$3"\n')
+    prefix.chmod(0o755)
+    configure(stage, "claude", env={"CLAUDE_CODE_SHELL_PREFIX": f"{prefix} -a 'b c'"})
+    before = play(stage, "claude", "printenv MINE")
+    stage.install("claude")
+    assert play(stage, "claude", "printenv MINE") == before == ["-a|b c"]
+
+
 def test_codex_still_reads_the_users_own_startup_file(stage):
     stage.environment("codex")
     (own := stage.home / "own.sh").write_text("export MINE=yes\ngreet() { echo hello; }\n")
