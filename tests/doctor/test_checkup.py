@@ -112,14 +112,13 @@ def test_codex_is_broken_until_its_hooks_are_trusted():
     assert states(report) == dict.fromkeys(ALL_ON, "untrusted") | {"distill": "on"}
 
 
-@pytest.mark.parametrize(("vendor", "shell", "why"), [("vibe", "bash", "scripts read"), ("codex", "zsh", "is zsh")])
-def test_where_distilling_is_impossible_it_says_why_and_that_a_skill_helps(monkeypatch, vendor, shell, why):
-    monkeypatch.setenv("SHELL", f"/bin/{shell}")
-    assert "skill" not in look(vendor).vendors[0].guards[1].detail
-    guard(vendor)
-    distill = look(vendor).vendors[0].guards[1]
+def test_where_distilling_is_impossible_it_says_why_and_that_a_skill_helps(monkeypatch):
+    monkeypatch.setenv("SHELL", "/bin/zsh")
+    assert "skill" not in look("codex").vendors[0].guards[1].detail
+    guard("codex")
+    distill = look("codex").vendors[0].guards[1]
     assert distill.state == "not_possible"
-    assert why in distill.detail
+    assert "is zsh" in distill.detail
     assert distill.detail.endswith("A skill teaches `garrison exec`.")
 
 

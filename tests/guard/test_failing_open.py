@@ -122,6 +122,7 @@ def test_nowhere_to_leave_word(home, repo, monkeypatch):
 
 
 HEAVY = {"click", "dataclasses", "inspect", "msgspec", "pathlib", "platformdirs", "subprocess", "tomllib", "typing"}
+HEAVY |= {"datetime", "json", "re", "sqlite3"}
 HEAVY |= {f"garrison.base.{name}" for name in ("config", "git", "paths")}
 # With no `site`, whose .pth files may import anything.
 IMPORTS = """

@@ -105,6 +105,13 @@ def test_an_edit_is_denied_with_the_holders_name_and_the_person_is_offered_a_wor
     assert stored() == [("cart.py", holder.session)]
 
 
+def test_the_offer_waits_for_a_hook_whose_words_the_person_sees(holder, other):
+    child = Hooks("claude", other.cwd, other.session, agent="child")
+    denied = child.send(child.edit(other.cwd / "cart.py"))
+    assert (bool(denied.denied), denied.for_person) == (True, None)
+    assert "garrison worktree new" in other.send(other.stop()).for_person
+
+
 def test_the_name_is_the_one_that_status_shows(holder, other):
     names = {session["id"]: session["name"] for session in json.loads(garrison("status", "--json").stdout)["sessions"]}
     assert f"Garrison: {names[holder.session]} (" in other.tries("cart.py").denied

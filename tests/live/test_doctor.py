@@ -36,8 +36,7 @@ def doctor(vendor, tmp_path, sabotage=None):
 @pytest.mark.parametrize("vendor", IDS)
 def test_each_guard_acts(vendor, tmp_path):
     outcomes, report = doctor(vendor, tmp_path)
-    impossible = {"distill": "not_possible"} if vendor == "vibe" else {}
-    assert (outcomes, report["ok"]) == (dict.fromkeys(CHECKS, "passed") | impossible, True), json.dumps(report)
+    assert (outcomes, report["ok"]) == (dict.fromkeys(CHECKS, "passed"), True), json.dumps(report)
 
 
 def test_every_check_fails_without_the_launcher(tmp_path):

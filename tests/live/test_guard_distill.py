@@ -86,7 +86,7 @@ def essence(vendor, result):
     return told["output"], told["exit_code"]
 
 
-@pytest.mark.parametrize("vendor", ["claude", "codex", "gemini", "opencode", "deepseek"])
+@pytest.mark.parametrize("vendor", ["claude", "codex", "gemini", "vibe", "opencode", "deepseek"])
 def test_a_failing_run_of_5000_lines_reaches_the_model_short_and_what_it_asked_to_read_whole(stage, runner, vendor):
     (stage.project / "notes").write_text("".join(f"note {n}\n" for n in range(600)))
     stage.install(vendor)

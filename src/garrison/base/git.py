@@ -39,3 +39,9 @@ def find_checkout(folder: Path) -> Checkout | None:
     """The nearest checkout at or above a real path, which itself need not exist any more."""
     found = find_root(str(folder))
     return Checkout(*map(Path, found)) if found else None
+
+
+def project_root(folder: Path, home: Path) -> Path:
+    """The checkout that holds `folder`, or else `folder`. A home that is a repository of dotfiles is no project."""
+    checkout = find_checkout(real(folder))
+    return checkout.root if checkout and checkout.root != real(home) else real(folder)

@@ -84,14 +84,9 @@ def uninstall(vendors: tuple[str, ...], project: bool, directory: Path | None, *
 
 
 def _root(project: bool, directory: Path | None) -> Path | None:
-    from garrison.base.git import find_checkout, real
+    from garrison.base.git import project_root
 
-    if not (project or directory):
-        return None
-    folder = real(directory or ".")
-    checkout = find_checkout(folder)
-    # A home that is a repository of dotfiles is no project.
-    return checkout.root if checkout and checkout.root != real(Path.home()) else folder
+    return project_root(directory or Path(), Path.home()) if project or directory else None
 
 
 def _carry_out(

@@ -76,11 +76,11 @@ def _finish_alone(vendor: str, work: "list[Callable[[], None]]") -> None:
 def _deliver(call: Call, dialect: "Dialect") -> None:
     """A note that the vendor cannot carry at this moment waits for one at which it can."""
     event = call.event
-    for reader, notes, moments in (
-        (f"agent {event.agent or ''}", call.reply.for_agent, dialect.TELLS_AGENT),
-        ("person", call.reply.for_person, dialect.TELLS_PERSON),
+    for reader, notes, moments, is_there in (
+        (f"agent {event.agent or ''}", call.reply.for_agent, dialect.TELLS_AGENT, event.agent_hears),
+        ("person", call.reply.for_person, dialect.TELLS_PERSON, event.person_sees),
     ):
-        if event.moment in moments:
+        if is_there and event.moment in moments:
             notes[:0] = call.store.take_notes(event.session, reader)
         elif notes:
             held, notes[:] = notes[:], []

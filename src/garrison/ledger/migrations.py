@@ -1,7 +1,10 @@
 """The formats of the two stores, as numbered steps. A released step never changes; a new one is appended."""
 
-import sqlite3
 from collections.abc import Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import sqlite3
 
 Steps = Sequence[Sequence[str]]
 
@@ -205,12 +208,12 @@ WORK_MIGRATIONS = (
 )
 
 
-def format_version(connection: sqlite3.Connection) -> int:
+def format_version(connection: "sqlite3.Connection") -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     return version
 
 
-def migrate(connection: sqlite3.Connection, steps: Steps = MIGRATIONS) -> None:
+def migrate(connection: "sqlite3.Connection", steps: Steps = MIGRATIONS) -> None:
     with connection:
         # The version is read under the write lock, so that two Garrisons starting at once take turns.
         connection.execute("BEGIN IMMEDIATE")

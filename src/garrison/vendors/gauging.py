@@ -57,10 +57,6 @@ class Gauge:
         """Of a subagent that is about to end."""
         return event.text or ""
 
-    def reaches_model(self, event: "Event") -> bool:
-        """Whether the model would read a note that goes with this tool's result."""
-        return True
-
     def ends_wait(self, event: "Event") -> bool:
         """Whether this tool's result is how the vendor says that a subagent is done."""
         return False

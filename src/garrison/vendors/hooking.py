@@ -64,6 +64,8 @@ class Event:
     context_window: int | None = None
     # False where a note for the person would be lost, even at one of the moments in TELLS_PERSON.
     person_sees: bool = True
+    # The same for the agent and TELLS_AGENT.
+    agent_hears: bool = True
     # The agent's own process, where the payload or the hook's environment names it.
     pid: int | None = None
 

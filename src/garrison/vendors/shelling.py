@@ -34,14 +34,13 @@ class Shell:
     # The variable that names a folder that its sandbox lets a command write to.
     scratch_variable = "TMPDIR"
 
-    def __init__(self, *, by_hook: bool = False, impossible: str | None = None) -> None:
+    def __init__(self, *, by_hook: bool = False) -> None:
         # Whether a hook's reply can replace the output of a command, failed or not.
         self.by_hook = by_hook
-        self._impossible = impossible
 
     def obstacle(self, environ: "Mapping[str, str]") -> str | None:
         """Why commands cannot be distilled for a user with this environment, as a sentence. None if they can."""
-        return self._impossible
+        return None
 
     def command_in(self, script: str) -> str | None:
         """What the agent typed, from what the shim was given. None if that is not an agent's command."""

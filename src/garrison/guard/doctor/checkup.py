@@ -9,7 +9,7 @@ from msgspec import structs
 
 from garrison.base.config import Settings, guard_section
 from garrison.base.errors import UserError
-from garrison.base.git import find_checkout, real
+from garrison.base.git import project_root
 from garrison.base.paths import config_file, state_dir
 from garrison.guard.doctor.agents import Examination
 from garrison.guard.doctor.model import Check, Finding, Report, VendorReport
@@ -58,11 +58,9 @@ def _settings() -> tuple[Settings | None, Finding | None]:
 
 
 def _project(folder: Path, home: Path) -> Path:
-    """As `garrison install --project` finds it."""
     if not os.path.isdir(folder):
         raise UserError(f"{folder} is not a folder.", hint="Give a folder that exists.")
-    checkout = find_checkout(real(folder))
-    return checkout.root if checkout and checkout.root != real(home) else real(folder)
+    return project_root(folder, home)
 
 
 def _next_step(vendors: Sequence[VendorReport], problems: Sequence[Finding]) -> str | None:

@@ -33,7 +33,7 @@ def apply(call: Call) -> None:
     if gauge.actor(event)[0]:
         return
     # A note that was held from the end of a turn could arrive after a compaction, so the agent's waits to be made.
-    agent_reads = event.moment is not Moment.TURN_END and gauge.reaches_model(event)
+    agent_reads = event.moment is not Moment.TURN_END and event.agent_hears
     if agent_reads and _is_new_session(call):
         from garrison.guard.minding.pointer import point
 

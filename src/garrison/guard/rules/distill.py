@@ -10,7 +10,8 @@ _MARGIN_BYTES = 500
 
 def apply(call: Call) -> None:
     event = call.event
-    if not event.command or len(event.output or "") <= MAX_UNCHANGED_BYTES or not shell_of(event.vendor).by_hook:
+    is_long = len(event.output or "") > MAX_UNCHANGED_BYTES
+    if not (event.command and is_long and event.replaceable and shell_of(event.vendor).by_hook):
         return
     from garrison.guard.distilling.recogniser import is_noisy
 

@@ -22,7 +22,7 @@ def apply(call: Call) -> None:
         _delegated(call)
     if agent:
         _mind(call, agent, transcript)
-    elif event.moment in (Moment.PROMPT, Moment.AFTER_TOOL) and gauge.reaches_model(event):
+    elif event.moment in (Moment.PROMPT, Moment.AFTER_TOOL) and event.agent_hears:
         if event.is_notice:
             _noticed(call)
         call.reply.for_agent += call.store.take_notes(event.session, PARENT)
@@ -50,7 +50,7 @@ def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> Non
     if budget and warned < max(_WARNINGS):
         replies, known["cursor"] = gauge.new_replies(call.event, transcript, known["cursor"])
         known["turns"] += replies
-    if budget and gauge.reaches_model(call.event):
+    if budget and call.event.agent_hears:
         known["warned"] = max((share for share in _WARNINGS if known["turns"] * 100 >= budget * share), default=0)
     if memo.save() and (share := known["warned"]) > warned:
         used = f"{known['turns']} of its {budget} turns"

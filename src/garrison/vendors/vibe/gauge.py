@@ -31,10 +31,6 @@ class VibeGauge(g.Gauge):
         pending = _within(_Session(event.agent_transcript).part("checkpoint"), "turn", "phase", "pending")
         return g.text_of(_within(pending, "candidate", "message").get("content"))
 
-    def reaches_model(self, event: Event) -> bool:
-        """The result of a tool that a script has called goes to the script."""
-        return not (event.call or "").startswith("typescript:")
-
     def task(self, transcript: str) -> str | None:
         prompts = (entry for entry in _Session(transcript).entries() if entry.get("role") == "user")
         return next((g.text_of(entry.get("content")) for entry in prompts), None)

@@ -27,6 +27,8 @@ def parse(payload: "p.Json") -> Event | None:
         event.transcript = event.transcript and os.path.join(os.path.dirname(event.transcript), root)
     # Its duration is always 0.
     event.call, event.duration_ms = p.text(payload, "tool_call_id"), None
+    # The result of a tool that a script has called goes to the script, which needs its fields as they are.
+    event.agent_hears = not (event.call or "").startswith("typescript:")
     if event.tool_name:
         p.describe_call(event, kind_of(event.tool_name), folder="cwd", task="message")
         if event.tool is ToolKind.CONNECTOR:
@@ -62,8 +64,7 @@ def _result(event: Event, payload: "p.Json") -> None:
         event.output = p.joined([p.text(result, "stdout"), p.text(result, "stderr")])
         event.exit_code = p.number(result, "returncode")
         event.failed = event.exit_code != 0
-        # A script that called the tool needs the result's own fields.
-        event.replaceable = event.exit_code is not None and not (event.call or "").startswith("typescript:")
+        event.replaceable = event.exit_code is not None and event.agent_hears
 
 
 def _report(event: Event) -> None:

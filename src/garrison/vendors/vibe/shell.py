@@ -1,5 +1,5 @@
-"""Vibe has no shell prefix, and its one way to replace an output also removes the result that a script reads."""
+"""Vibe's hook can replace the output of a direct call. One made from a script is the script's to read."""
 
 from garrison.vendors.shelling import Shell
 
-SHELL = Shell(impossible="Vibe's hook can replace an output only by taking away the result that scripts read.")
+SHELL = Shell(by_hook=True)
