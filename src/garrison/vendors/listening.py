@@ -1,0 +1,65 @@
+"""What the listeners of all drivers share: lines of JSON in, a tally out."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from garrison.vendors.driving import Tally
+
+Event = dict[str, Any]
+# What an event of an unexpected shape raises in code that takes the expected one for granted.
+ODD_SHAPE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+
+class JsonListener:
+    """A subclass says what an event means in `event`, and may add `look` and `ended`."""
+
+    def __init__(self) -> None:
+        self.seen = Tally()
+        self._running: dict[str, float] = {}
+        self._finished_s = 0.0
+
+    def event(self, event: Event, now: float) -> None:
+        raise NotImplementedError
+
+    def look(self) -> None:
+        """Read what the CLI tells only its own files."""
+
+    def ended(self, exit_code: int | None, stderr: str) -> None:
+        """Judge what only the end shows."""
+
+    def hear(self, line: str, now: float) -> None:
+        with suppress(*ODD_SHAPE):
+            if isinstance(event := json.loads(line), dict):
+                self.event(event, now)
+
+    def tally(self, now: float) -> Tally:
+        with suppress(OSError, *ODD_SHAPE):
+            self.look()
+        if self.seen.command_s is not None:
+            self.seen.command_s = self._finished_s + sum(now - began for began in self._running.values())
+        return self.seen
+
+    def end(self, exit_code: int | None, stderr: str, now: float) -> Tally:
+        self.tally(now)
+        self.ended(exit_code, stderr)
+        return self.seen
+
+    def began(self, session: str | None) -> None:
+        """The CLI speaks the format that we know, so from here on no call means none."""
+        self.seen.session = session
+        self.seen.tool_calls = self.seen.tool_calls or 0
+        self.seen.command_s = self.seen.command_s or 0.0
+
+    def called(self) -> None:
+        self.seen.tool_calls = (self.seen.tool_calls or 0) + 1
+
+    def requested(self, prompt_tokens: int, output_tokens: int) -> None:
+        self.seen.prompts.append(prompt_tokens)
+        self.seen.tokens = (self.seen.tokens or 0) + prompt_tokens + output_tokens
+
+    def command_started(self, call: str, now: float) -> None:
+        self._running.setdefault(call, now)
+
+    def command_ended(self, call: str, now: float) -> None:
+        self._finished_s += now - self._running.pop(call, now)
