@@ -52,6 +52,8 @@ class ScriptedModel:
         self._holds: list[Hold] = []
         self._latest: dict[str, Request] = {}
         self._numbers = count(1)
+        # Appended to, since several threads would lose updates to a sum.
+        self._request_sizes: list[int] = []
         self._server = _Server(self)
 
     def __enter__(self) -> Self:
@@ -63,6 +65,11 @@ class ScriptedModel:
             hold.release.set()
         self._server.shutdown()
         self._server.server_close()
+
+    @property
+    def request_bytes(self) -> int:
+        """The bodies of all requests so far, side requests included."""
+        return sum(self._request_sizes)
 
     def url(self, vendor: str) -> str:
         return f"http://127.0.0.1:{self._server.server_port}/{vendor}"
@@ -84,6 +91,7 @@ class ScriptedModel:
         return len(self._scripts[_CUE.findall(prompt)[-1]].steps)
 
     def answer(self, request: Request) -> tuple[int, Response]:
+        self._request_sizes.append(int(request.headers.get("content-length", 0)))
         speaker = dialect(request.path.split("/")[1])
         cues = _CUE.findall(" ".join(speaker.prompts(request)))
         steps, prompt_tokens = self._scripts[cues[-1]] if cues else _Script(deque(), 100)

@@ -4,9 +4,11 @@ Seen in the children of the pinned CLIs. CLAUDECODE is not among them: it names 
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
+
+from garrison.vendors.shelling import shell_of
 
 _MAX_ID_LENGTH = 128
 
@@ -77,6 +79,37 @@ MARKINGS = {
     ),
 }
 VARIABLES = tuple(name for m in MARKINGS.values() for name in (*m.session, m.pid, *m.flags) if name)
+# What else an agent tells its children. Whole names, since the user's sign-in and settings share their prefixes.
+_WIRING = (
+    *("AI_AGENT", "CLAUDECODE", "CLAUDE_EFFORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_JOB_DIR"),
+    *("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH"),
+    *("CLAUDE_CODE_SSE_PORT", "SANDBOX_RUNTIME"),
+    *("CODEX_CI", "CODEX_TOOL_CALL_ID", "CODEX_VERSION", "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS"),
+    *("CODEX_INTERNAL_ORIGINATOR_OVERRIDE", "CODEX_PERMISSION_PROFILE"),
+    *("GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_CWD", "GEMINI_PROJECT_DIR", "GEMINI_PLANS_DIR"),
+    *("DSH_PROFILE", "DSH_PROFILE_DIR", "DSH_SHELL"),
+    *("AGENT", "OPENCODE"),
+    "GARRISON_OUTER_PID",
+)
+_WIRING_FAMILIES = (
+    *("CLAUDE_CODE_CHILD_", "CLAUDE_CODE_MESSAGING_", "CLAUDE_CODE_PERSONS_", "CLAUDE_CODE_SESSION_"),
+    *("CLAUDE_CODE_STARTER_", "CODEX_MANAGED_", "CODEX_SANDBOX", "GEMINI_CLI_IDE_"),
+)
+
+
+def without_sessions(environ: Mapping[str, str]) -> dict[str, str]:
+    """The environment for a new agent, which must not take itself for the child of whichever one started us."""
+    inherited = {*VARIABLES, *_WIRING, *_shim_variables(environ)}
+    return {k: v for k, v in environ.items() if k not in inherited and not k.startswith(_WIRING_FAMILIES)}
+
+
+def _shim_variables(environ: Mapping[str, str]) -> Iterator[str]:
+    """The user's own prefix or BASH_ENV stays. A vendor's settings name our shim again for its own commands."""
+    for shim in filter(None, (shell_of(vendor).shim for vendor in MARKINGS)):
+        folder, name = os.path.split(environ.get(shim.setting[-1], ""))
+        if name == shim.file_name and os.path.isfile(os.path.join(folder, "run")):
+            yield shim.setting[-1]
+        yield from (variable for variable, value in shim.companions if environ.get(variable) == value)
 
 
 def marks(variables: Mapping[str, str]) -> tuple[Mark, ...]:
