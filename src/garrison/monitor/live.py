@@ -18,6 +18,7 @@ from garrison.sensors.leases import LeaseSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.stored import LedgerSensor
 from garrison.sensors.transcripts import TranscriptSensor
+from garrison.sensors.workers import WorkerSensor
 from garrison.sensors.worktrees import WorktreeSensor
 from garrison.world import observations as o
 from garrison.world.model import World
@@ -52,6 +53,7 @@ class Monitor:
         self._store = MachineStore()
         self._ledger = LedgerSensor(self._store)
         self._hooks = HookSensor(self._store, self._processes)
+        self._workers = WorkerSensor(self._store, self._processes, self._worktrees)
         self._leases = LeaseSensor(
             self._store, self._worktrees, adds_edits=adds_edits and settings.guard_leases != "off"
         )
@@ -60,6 +62,7 @@ class Monitor:
         ]
         self._watchers: list[Watcher] = [
             self._hooks,
+            self._workers,
             self._leases,
             DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
@@ -137,12 +140,14 @@ class Monitor:
             # First, so that rot which is already stored is not counted again.
             yield from self._ledger.poll(now, ())
         self._hooks.catch_up(now)
+        self._workers.catch_up(now)
         for sensor in self._transcripts:
             for observation in sensor.poll(now):
                 yield from self._worktrees.enrich(observation)
                 if type(observation) is o.SessionOpened:
                     # Before its records, or they would be judged against an assumed window, and rot stays on record.
                     yield from self._hooks.window_of(observation, now)
+                    yield from self._workers.opening(observation)
         yield from self._worktrees.poll(now)
 
 

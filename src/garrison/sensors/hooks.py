@@ -91,7 +91,8 @@ class HookSensor(Reader):
             return
         new = list(events.events_after(connection, self._cursor))
         asking = {event.session for event in new if event.kind == Moment.APPROVAL_ASKED}
-        sessions = {event.session for event in new}
+        # What a sprint announces belongs to no session.
+        sessions = {event.session for event in new if event.session}
         if sessions - self._hooked.keys():
             # That is also when the old ones go.
             self._hooked = events.hooked_sessions(connection)

@@ -86,6 +86,11 @@ def context(session: Session) -> Text:
     return plain(f"{amount:>4} {session.context_stage}", STAGES[session.context_stage])
 
 
+def duty(session: Session) -> str | None:
+    """What a sprint's worker is, in the words that the page uses too."""
+    return session.sprint and f"{session.role} of {session.sprint}"
+
+
 def place(worktree: str | None, branch: str | None = None) -> Text:
     name = PurePath(worktree).name or worktree if worktree else "unknown"
     return Text.assemble(plain(name), plain(f" {branch}" if branch else "", "dim"))

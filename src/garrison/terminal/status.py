@@ -73,7 +73,8 @@ def _sessions(world: World, *, with_models: bool) -> Table:
     for session in world.sessions:
         depth = depths[session.id] = depths.get(session.parent_id, -1) + 1
         row = [plain("  " * depth + session.name), plain(session.vendor), marks.doing(session, world.now)]
-        row += [marks.context(session), marks.place(session.worktree, session.branch)]
+        duty = marks.duty(session)
+        row += [marks.context(session), plain(duty) if duty else marks.place(session.worktree, session.branch)]
         if with_models:
             row += [plain(session.model or "unknown"), plain(str(session.pid or "-"))]
         table.add_row(*row, style="dim" if session.activity is Activity.ENDED else "")

@@ -9,6 +9,7 @@ from garrison.world.background_alerts import downed_connectors, orphans
 from garrison.world.family import Family
 from garrison.world.leases import contests
 from garrison.world.model import Alert
+from garrison.world.observations import Duty
 from garrison.world.raising import listed, new_alert
 from garrison.world.relay import rotting_since
 from garrison.world.state import SessionState, State
@@ -32,6 +33,9 @@ def raise_alerts(state: State, families: Sequence[Family], now: datetime) -> lis
     alerts = list(_contested(families, now))
     alerts += [*downed_connectors(state.background, families, now), *orphans(state.background, families, now)]
     for family in families:
+        if family.root.worker:
+            alerts += _worker(family.root, family.root.worker, now)
+            continue
         alerts += [*_waiting(family, now), *_turn_ended(family, now)]
         if not family.root.ended:
             alerts += _context(family, now)
@@ -135,7 +139,7 @@ def _turn_ended(family: Family, now: datetime) -> Iterator[Alert]:
 def _context(family: Family, now: datetime) -> Iterator[Alert]:
     for member in family.members:
         is_root = member is family.root
-        fill = f"{(member.context_tokens or 0):,} tokens against a goal of {member.goal_tokens:,}"
+        fill = _fill(member)
         # A finished subagent's context is spent, and no subagent can hand off.
         if (since := rotting_since(member, now)) and (is_root or family.activity(member) is not Activity.IDLE):
             yield _about(
@@ -159,6 +163,35 @@ def _context(family: Family, now: datetime) -> Iterator[Alert]:
                 summary=f"{member.name} should hand off soon: {fill}",
                 advice=f"Have it finish this step and write {HANDOFF_FILE}.",
             )
+
+
+def _worker(session: SessionState, duty: Duty, now: datetime) -> Iterator[Alert]:
+    """Nobody prompts a worker, answers it or has it hand off: its sprint sees to all that."""
+    who = f"{session.name}, {duty.role} of {duty.sprint},"
+    if duty.failed_at:
+        yield _about(
+            session,
+            AlertKind.AGENT_FAILED,
+            duty.failed_at,
+            now,
+            severity=Severity.NOTICE,
+            summary=f"{who} has failed",
+            advice=f"See why with `garrison sprint status {duty.sprint}`.",
+        )
+    elif not duty.ended and (since := rotting_since(session, now)):
+        yield _about(
+            session,
+            AlertKind.CONTEXT_ROT,
+            since,
+            now,
+            severity=Severity.CRITICAL,
+            summary=f"{who} has a rotting context: {_fill(session)}",
+            advice=f"Stop it with `garrison sprint cancel {duty.sprint}`, and split its task.",
+        )
+
+
+def _fill(session: SessionState) -> str:
+    return f"{(session.context_tokens or 0):,} tokens against a goal of {session.goal_tokens:,}"
 
 
 def _with_silence(alert: Alert, state: State, now: datetime) -> Alert:

@@ -2,7 +2,8 @@
 
 The vendor's own status wins where there is one; otherwise the transcript's turns and open requests
 decide, with the approvals that hooks have asked for. Silence decides nothing. A parent whose
-subagent works or waits is itself working or waiting.
+subagent works or waits is itself working or waiting. A sprint's worker has no person to wait for, and
+works until it ends.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -35,7 +36,7 @@ class Family:
         self.root = root
         self._children = children
         self.members = list(self._line(root))
-        self.waits = [] if root.ended else list(self._waits())
+        self.waits = [] if root.ended or root.worker else list(self._waits())
 
     def activity(self, member: SessionState) -> Activity:
         if self.root.ended:
@@ -103,6 +104,8 @@ class Family:
         return self._in_this_run(member.last_record_at)
 
     def _is_working(self, member: SessionState) -> bool:
+        if member.worker:
+            return not member.worker.ended
         if status := self._status(member):
             return status.activity is not Activity.IDLE
         return member.mid_turn and self._is_current(member)

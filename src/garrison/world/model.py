@@ -60,13 +60,15 @@ class Session:
     handoff_from: str | None
     started_at: datetime
     last_record_at: datetime
-    # None for a root session.
+    # None for a root session that is no worker.
     outfit: Outfit | None = None
     # The controlling terminal of its process, such as "pts/3".
     terminal: str | None = None
     # Of its process and all that process's descendants; 100% is one core. None for a subagent.
     cpu_percent: float | None = None
     memory_bytes: int | None = None
+    # The id of the sprint whose worker it is. Its `role` is then researcher, writer or reviewer.
+    sprint: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

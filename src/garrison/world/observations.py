@@ -204,6 +204,23 @@ class Forgotten(Fact):
     """The transcript was deleted, or has gone quiet with no process behind it."""
 
 
+class Duty(NamedTuple):
+    """A worker's place in a sprint."""
+
+    sprint: str
+    role: str
+    repository: str
+    ended: bool
+    failed_at: datetime | None = None
+
+
+@dataclass(frozen=True)
+class WorkerSeen(Fact):
+    """The session is a sprint's worker, or with no duty, is so no longer. Its duty says whether it runs."""
+
+    duty: Duty | None
+
+
 class Approval(NamedTuple):
     asked_at: datetime
     need: Need

@@ -82,4 +82,5 @@ def _opened(
         approvals=before.approvals,
         owner=before.owner,
         owner_gone=before.owner_gone,
+        worker=before.worker,
     )

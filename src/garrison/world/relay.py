@@ -19,7 +19,7 @@ def is_handoff(path: str) -> bool:
 def handoff_written(session: SessionState, edit: FileEdited) -> Milestone | None:
     if not is_handoff(edit.path):
         return None
-    clean = session.parent_id is None and session.band in _CLEAN_STAGES
+    clean = session.parent_id is None and session.worker is None and session.band in _CLEAN_STAGES
     return Milestone(session.id, edit.at, edit.real_path or edit.path, clean, edit.worktree)
 
 
@@ -35,7 +35,7 @@ def rotting_since(session: SessionState, now: datetime) -> datetime | None:
 def rot_reached(session: SessionState, now: datetime, known: Collection[Milestone]) -> Milestone | None:
     """A root session breaks the streak once, and again only if it rots anew after a compaction."""
     since = rotting_since(session, now)
-    if since is None or session.parent_id is not None:
+    if since is None or session.parent_id is not None or session.worker:
         return None
     for milestone in known:
         same_spell = session.compacted_at is None or milestone.at >= session.compacted_at

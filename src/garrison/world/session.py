@@ -36,6 +36,8 @@ def _place(session: SessionState, fact: o.Fact) -> SessionState:
             return session._replace(owner=None, owner_gone=True, left_at=fact.at if session.owner else session.left_at)
         case o.OwnerUnknown():
             return session._replace(owner=None, owner_gone=False)
+        case o.WorkerSeen():
+            return session._replace(worker=fact.duty)
         case o.SessionClosed():
             return session._replace(closed=True, left_at=fact.at)
     return session

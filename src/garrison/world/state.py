@@ -13,6 +13,7 @@ from garrison.world.observations import (
     BatchSeen,
     ConnectorHeard,
     ConnectorSeen,
+    Duty,
     FileEdited,
     HandoffRead,
     InputRequested,
@@ -88,9 +89,12 @@ class SessionState(NamedTuple):
     left_at: datetime | None = None
     approvals: tuple[Approval, ...] = ()
     stored_edits: StoredEdits = StoredEdits()
+    worker: Duty | None = None
 
     @property
     def ended(self) -> bool:
+        if self.worker:
+            return self.worker.ended
         return self.owner is None and (self.owner_gone or self.closed)
 
     @property

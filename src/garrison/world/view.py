@@ -69,6 +69,8 @@ def _is_recent(session: SessionState, now: datetime) -> bool:
 
 def _is_seen_running(root: SessionState) -> bool:
     """A file's word that it runs, with no process checked, may be a leftover."""
+    if root.worker:
+        return not root.worker.ended
     return root.owner is not None and root.owner.process is not None and root.owner.process.start is not None
 
 
@@ -90,7 +92,9 @@ def _urgency(family: Family, alerts: Sequence[Alert]) -> tuple[int, int]:
 
 def _session(member: SessionState, family: Family, state: State, now: datetime, *, stale: bool) -> Session:
     activity = Activity.UNKNOWN if stale else family.activity(member)
-    owner, location, wait = family.root.owner, member.location, family.wait(member)
+    owner = None if family.root.ended else family.root.owner
+    location, wait, worker = member.location, family.wait(member), member.worker
+    role = worker.role if worker else member.role
     usage = state.trees.get(member.id) if owner else None
     tool = member.calls[-1].kind if member.calls else member.last_tool
     return Session(
@@ -98,14 +102,15 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         id=member.id,
         name=member.name,
         parent_id=member.parent_id,
-        role=member.role,
+        role=role,
         host=LOCAL_HOST,
         pid=owner.process.pid if owner and owner.process else None,
         process_shared=owner is not None and owner.shared,
         tmux_pane=owner.tmux_pane if owner else None,
         cwd=member.cwd,
         worktree=location.worktree if location else None,
-        repository=location.repository if location else None,
+        # A worker's worktree goes with its sprint.
+        repository=(location.repository if location else None) or (worker.repository if worker else None),
         branch=(location.branch if location else None) or member.recorded_branch,
         model=member.model,
         activity=activity,
@@ -125,16 +130,17 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         handoff_from=relay.predecessor(member, state.milestones) if member is family.root else None,
         started_at=member.started_at,
         last_record_at=member.last_record_at,
-        outfit=outfit_for(member.role, state.settings.outfits) if member.parent_id else None,
+        outfit=outfit_for(role, state.settings.outfits) if member.parent_id or worker else None,
         # A daemon's terminal is only where it was started, not where any of its sessions is typed into.
         terminal=owner.process.terminal if owner and owner.process and not owner.shared else None,
         cpu_percent=usage.cpu_percent if usage else None,
         memory_bytes=usage.memory_bytes if usage else None,
+        sprint=worker.sprint if worker else None,
     )
 
 
 def _source(member: SessionState, family: Family) -> str:
-    if family.root.ended and family.root.owner_gone:
+    if member.worker or (family.root.ended and family.root.owner_gone):
         return "process"
     if (wait := family.wait(member)) and wait.by_hook:
         return "vendor"

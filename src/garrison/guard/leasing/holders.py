@@ -16,6 +16,7 @@ from garrison.sensors.hooks import HookSensor
 from garrison.sensors.leases import LeaseSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.transcripts import TranscriptSensor
+from garrison.sensors.workers import WorkerSensor
 from garrison.sensors.worktrees import WorktreeSensor
 from garrison.vendors import IDS
 from garrison.vendors.contract import Site, Store, Transcript, Vendor
@@ -67,6 +68,9 @@ def _read(settings: Settings, wanted: Collection[tuple[Vendor, Site]]) -> dict[s
         for vendor, site in wanted:
             sensor = stack.enter_context(closing(TranscriptSensor(vendor, site, processes, hooks.sessions_of)))
             state = reduce(state, (fact for seen in sensor.poll(now) for fact in worktrees.enrich(seen)), now)
+        workers = WorkerSensor(store, processes, worktrees)
+        workers.catch_up(now)
+        state = reduce(state, workers.poll(state, now), now)
         stored = LeaseSensor(store, worktrees, adds_edits=False)
         state = reduce(state, [*hooks.poll(state, now), *stored.poll(state, now)], now)
     return {family.root.id: _holder(family, now) for family in families(state.sessions)}

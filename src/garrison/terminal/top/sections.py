@@ -149,7 +149,9 @@ def _usage(thing: Session | BackgroundProcess, *, known: bool = True) -> list[Te
 
 
 def _whereabouts(session: Session, world: World, roomy: bool) -> Text:
-    """A subagent that works where its parent does shows its role instead."""
+    """A subagent that works where its parent does shows its role instead, as does a sprint's worker."""
+    if duty := marks.duty(session):
+        return plain(duty)
     if any((other.id, other.worktree) == (session.parent_id, session.worktree) for other in world.sessions):
         return plain(session.role or "", "dim")
     return marks.place(session.worktree, session.branch if roomy else None)
@@ -167,7 +169,7 @@ def _about(session: Session) -> tuple[str, str]:
         session.pid and f"{'shared ' * session.process_shared}pid {session.pid}",
         session.terminal,
     ]
-    role = f", {session.role}," if session.role else ""
+    role = f", {marks.duty(session) or session.role}," if session.role else ""
     return f"{session.name}{role} in {where}", " · ".join(str(fact) for fact in facts if fact)
 
 

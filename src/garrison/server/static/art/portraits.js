@@ -13,5 +13,5 @@ const bust = remembered((/** @type {string} */ coat) => bare(coat, "south", fals
  */
 export function portrait(vendor, isSubagent, outfit = null) {
   const coat = coatOf(vendor);
-  return { sprite: isSubagent ? BODIES[outfit ?? "apprentice"] : bust(coat), coat };
+  return { sprite: isSubagent || outfit ? BODIES[outfit ?? "apprentice"] : bust(coat), coat };
 }

@@ -21,7 +21,7 @@ export const OUTFITS = {
   inquisitor: { word: "Inquisitor", meaning: "Audits", station: "easel" },
   engineer: { word: "Engineer", meaning: "Architecture and review", station: "bench" },
   scout: { word: "Owl scout", meaning: "Search", station: "bookshelf" },
-  apprentice: { word: "Apprentice", meaning: "Any other subagent", station: null },
+  apprentice: { word: "Apprentice", meaning: "Any other subagent, or a sprint's writer", station: null },
 };
 
 /** @type {Record<string, Station>} */

@@ -26,6 +26,14 @@ export function vendorName(vendor) {
   return VENDORS[vendor] ?? vendor;
 }
 
+/**
+ * What a sprint's worker is, in the words that the terminal uses too.
+ * @param {{role: string | null, sprint: string | null}} session
+ */
+export function dutyOf({ role, sprint }) {
+  return sprint ? `${role} of ${sprint}` : null;
+}
+
 /** @param {number} count */
 export function tokens(count) {
   if (count < 1000) return String(count);

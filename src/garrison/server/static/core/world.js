@@ -17,7 +17,8 @@
  * @property {string} name
  * @property {string | null} parent_id
  * @property {string | null} role
- * @property {Outfit | null} outfit A subagent's.
+ * @property {Outfit | null} outfit A subagent's, or a worker's.
+ * @property {string | null} sprint The id of the sprint whose worker it is.
  * @property {number | null} pid
  * @property {boolean} process_shared
  * @property {string | null} terminal The device of its controlling terminal.

@@ -4,7 +4,7 @@ import { lineup } from "../core/lineup.js";
 import { NOWHERE } from "../core/rooms.js";
 import { STAGES, activityDetail, alertSignal } from "../core/signals.js";
 import { keyOf, parseKey } from "../core/things.js";
-import { counted } from "../core/words.js";
+import { counted, dutyOf } from "../core/words.js";
 import { h } from "./dom.js";
 import { gauge, toned } from "./marks.js";
 
@@ -38,6 +38,7 @@ export function glance({ session, depth }, { census, now, selected, act }) {
     vendor: session.vendor,
     isSubagent: session.parent_id !== null,
     role: session.role,
+    duty: dutyOf(session),
     outfit: session.outfit,
     depth: Math.min(depth, DEEPEST_INDENT),
     activity: session.activity,

@@ -28,7 +28,7 @@ function row(facts) {
   const { colour, bar } = burden(facts);
   const signal = flag ? ALERTS[flag] : ACTIVITIES[activity];
   const alarm = facts.flagColour ?? (activity === "awaiting_input" ? signal.colour : null);
-  const where = isSubagent ? (facts.role ?? "subagent") : facts.place;
+  const where = isSubagent ? (facts.role ?? "subagent") : (facts.duty ?? facts.place);
   return h(
     facts.depth ? "li.session.brief.subagent" : "li.session.brief",
     { ...rowProps(facts), title: dotted(vendorName(vendor), facts.worktree, facts.branch) },

@@ -2,7 +2,7 @@
 
 import { ACTIVITIES, activityDetail, alertSignal } from "../../core/signals.js";
 import { keyOf } from "../../core/things.js";
-import { age, dotted, within } from "../../core/words.js";
+import { age, dotted, dutyOf, within } from "../../core/words.js";
 import { h } from "../dom.js";
 import { badge, picture, toned } from "../marks.js";
 
@@ -122,7 +122,7 @@ export function sessionEntries(sessions, scene) {
   return entries(
     sessions.map((session) => {
       const [worst] = scene.census.troublesOf(session.id);
-      const words = dotted(session.role, activityDetail(session, scene.now));
+      const words = dotted(dutyOf(session) ?? session.role, activityDetail(session, scene.now));
       const signal = worst ? alertSignal(worst) : ACTIVITIES[session.activity];
       return entry(session.id, sessionLink(session.id, scene), words, signal);
     }),

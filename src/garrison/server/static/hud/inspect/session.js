@@ -1,7 +1,7 @@
 import { OUTFITS, STATIONS, postOf } from "../../core/posts.js";
 import { ACTIVITIES, activityDetail } from "../../core/signals.js";
 import { keyOf } from "../../core/things.js";
-import { age, bytes, dotted, duration, vendorName } from "../../core/words.js";
+import { age, bytes, dotted, duration, dutyOf, vendorName } from "../../core/words.js";
 import { alertsAbout } from "../../core/world.js";
 import { h } from "../dom.js";
 import { badge, face } from "../marks.js";
@@ -54,7 +54,7 @@ export function sessionSheet(id, scene) {
   return {
     portrait: face(vendor, isSubagent, outfit, 3),
     title: session.name,
-    subtitle: dotted(vendorName(vendor), isSubagent && "subagent"),
+    subtitle: dotted(vendorName(vendor), isSubagent && "subagent", dutyOf(session)),
     state: [troubles(raised), badge(ACTIVITIES[activity]), aside(activityDetail(session, now))],
     evidence: [
       SOURCES[session.activity_source] ?? session.activity_source,
@@ -153,7 +153,8 @@ function usage({ cpu_percent: cpu, memory_bytes: memory, pid, parent_id, process
  */
 function reach(session, scene) {
   const root = rootOf(session, scene);
-  const { pid, terminal, tmux_pane: pane } = root;
+  const { pid, terminal, tmux_pane: pane, sprint } = root;
+  if (sprint) return chapter("Reach it", h("code", {}, `garrison sprint status ${sprint}`), note("It has no terminal."));
   const where = dotted(pid === null ? "No process seen" : `pid ${pid}`, terminal, pane && `tmux pane ${pane}`);
   const isThere = root.activity !== "ended";
   return chapter(

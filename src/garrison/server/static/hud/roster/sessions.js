@@ -45,7 +45,7 @@ function row(facts) {
 }
 
 /** @param {Glance} facts */
-function who({ key, name, vendor, isSubagent, role, outfit, isSelected }) {
+function who({ key, name, vendor, isSubagent, role, duty, outfit, isSelected }) {
   return h(
     "span.identity",
     { role: "rowheader" },
@@ -55,7 +55,7 @@ function who({ key, name, vendor, isSubagent, role, outfit, isSelected }) {
       {},
       h("button.name.cut", { "aria-current": isSelected, "data-key": key }, name),
       isSubagent && role && h("span.spoken", {}, "subagent"),
-      h("span.dim.cut", {}, isSubagent ? (role ?? "subagent") : vendorName(vendor)),
+      h("span.dim.cut", {}, isSubagent ? (role ?? "subagent") : (duty ?? vendorName(vendor))),
     ),
   );
 }

@@ -62,7 +62,7 @@ export function drawFigure(pen, walker, tick) {
   const { stage, scrolls, share } = figure.burden;
   const isFaded = figure.faded || walker.leaving;
   // A subagent is too small to carry a load that does not matter.
-  const isLaden = !figure.parent || !(stage === "nimble" || stage === "unknown");
+  const isLaden = !figure.outfit || !(stage === "nimble" || stage === "unknown");
   const behind = facing === "west" ? 1 : -1;
   const body = figure.outfit ? subagent(figure.outfit, facing === "west") : pawn(figure.vendor, facing, isSeated);
   const bar = isLaden && !walker.leaving ? contextBar(share, STAGES[stage].colour) : null;

@@ -102,7 +102,7 @@ function sessionRole(session, world) {
     faded: !filing && (activity === "ended" || activity === "unknown"),
     burden: burdenOf(session),
     tokens: session.context_tokens,
-    outfit: parent_id ? (session.outfit ?? "apprentice") : null,
+    outfit: session.outfit ?? (parent_id ? "apprentice" : null),
     parent: parent_id && keyOf("session", parent_id),
   };
 }
