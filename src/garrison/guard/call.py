@@ -2,6 +2,8 @@
 
 import time
 
+from garrison.guard import workers
+from garrison.guard.rules import RULES
 from garrison.ledger.guards import GuardStore
 from garrison.vendors.hooking import Event, Reply
 
@@ -17,6 +19,13 @@ class Call:
         self.reply = Reply()
         self.store = store or GuardStore()
         self.now = time.time() if now is None else now
+        # The guards that are consulted, in order.
+        self.rules = [rule for rule, moments in RULES.items() if event.moment in moments]
+        self.has_ledger = True
+        if workers.is_worker():
+            self.has_ledger = not workers.is_read_only(self.store.path)
+            kept = workers.RULES if self.has_ledger else workers.RULES_WITHOUT_LEDGER
+            self.rules = [rule for rule in self.rules if rule in kept]
         # The guards that did something, for the telemetry.
         self.acted: list[str] = []
         # Work that the agent need not wait for. It runs after the reply, in a process of its own.
@@ -26,9 +35,9 @@ class Call:
     def setting(self, name: str) -> "Any":
         """A field of `base.config.Settings` that starts with `guard_`, from the user's file alone."""
         if self._settings is None:
-            from garrison.guard.settings import guard_settings
+            from garrison.guard.settings import guard_settings, parsed_settings
 
-            self._settings = guard_settings(self.store)
+            self._settings = guard_settings(self.store) if self.has_ledger else parsed_settings()
         return self._settings[name]
 
     def first_time(self, what: str) -> bool:

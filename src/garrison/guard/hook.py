@@ -7,7 +7,6 @@ import time
 from garrison.base import quick_json as json
 from garrison.base.lazy import load
 from garrison.guard.call import Call
-from garrison.guard.rules import RULES
 from garrison.vendors import IDS
 
 TYPE_CHECKING = False
@@ -48,11 +47,12 @@ def answer(vendor: str, data: bytes) -> "tuple[str, list[Callable[[], None]]]":
     if event is None:
         return "", []
     call = Call(event)
-    for rule in (rule for rule, moments in RULES.items() if event.moment in moments):
+    for rule in call.rules:
         with _FailingOpen(vendor, rule):
             load(f"garrison.guard.rules.{rule}").apply(call)
-    with _FailingOpen(vendor, "hook"):
-        _deliver(call, dialect)
+    if call.has_ledger:
+        with _FailingOpen(vendor, "hook"):
+            _deliver(call, dialect)
     # A connection must not cross a fork. The store opens again when it is next used.
     call.store.close(checkpoint=not call.afterwards)
     if call.afterwards:

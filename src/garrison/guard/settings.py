@@ -24,8 +24,12 @@ def guard_settings(store: GuardStore) -> "dict[str, Any]":
         stamp = [__version__]
     kept_stamp, settings = json.loads(store.recall(_EVERYONE, "settings") or "[null, {}]")
     if kept_stamp != stamp:
-        from garrison.base.config import guard_section
-
-        settings = {name: value for name, value in guard_section()._asdict().items() if name.startswith("guard_")}
+        settings = parsed_settings()
         store.remember(_EVERYONE, "settings", json.dumps([stamp, settings]))
     return dict(settings)
+
+
+def parsed_settings() -> "dict[str, Any]":
+    from garrison.base.config import guard_section
+
+    return {name: value for name, value in guard_section()._asdict().items() if name.startswith("guard_")}

@@ -6,7 +6,6 @@ import zlib
 
 from garrison.base.text import encodable
 from garrison.guard.call import Call
-from garrison.guard.rules import RULES
 from garrison.ledger import appending
 from garrison.ledger.guards import GuardStore
 from garrison.vendors.hooking import Event, Moment
@@ -32,7 +31,6 @@ def write(call: Call, ancestors: list[tuple[int, str]] | None) -> None:
 
             agent = find_agent(event, ancestors)
         details = {"agent": _id(event.agent), "window": event.context_window or None, "acted": acted or None}
-        ran = [rule for rule, moments in RULES.items() if event.moment in moments]
         with store as connection:
             appending.note_session(
                 connection,
@@ -48,7 +46,7 @@ def write(call: Call, ancestors: list[tuple[int, str]] | None) -> None:
             if agent and (agent.pid or event.moment is not Moment.SESSION_END):
                 appending.note_process(connection, at, session, *agent)
             appending.append_event(connection, at, event.vendor, session, event.moment.value, details | _tool(call))
-            appending.note_firings(connection, at, event.vendor, ran, [*acted, "telemetry"])
+            appending.note_firings(connection, at, event.vendor, call.rules, [*acted, "telemetry"])
     finally:
         store.close()
 
