@@ -84,7 +84,7 @@ def test_mistakes(arguments, words):
     assert words in done.stderr
 
 
-@pytest.mark.parametrize("skill", ["handoff", "orchestrate", "garrison-exec"])
+@pytest.mark.parametrize("skill", ["handoff", "orchestrate", "fresh-sprint", "garrison-exec"])
 def test_the_skills_name_only_real_commands_and_options(skill):
     text = (files("garrison.guard.install") / f"texts/{skill}.md").read_text()
     lines = re.findall(r"(?:`|^ *)garrison ([^`\n#]+)", text, re.MULTILINE)

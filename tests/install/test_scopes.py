@@ -275,6 +275,18 @@ def test_the_users_own_skill_and_server_are_left_alone(machine, home):
     assert machine.files() == before
 
 
+def test_an_install_from_before_a_skill_existed_gains_it(machine, home, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("garrison.guard.install.scopes.ON_DEMAND", ("handoff", "orchestrate"))
+        machine.install("claude", extras=["handoff"])
+    skill = home / ".claude/skills/fresh-sprint/SKILL.md"
+    assert not skill.exists()
+    machine.install("claude")
+    assert "garrison sprint run" in skill.read_text()
+    machine.uninstall("claude")
+    assert machine.files() == {}
+
+
 def test_a_vendors_own_variable_moves_everything(machine, home, monkeypatch):
     folder = home.parent / "else where"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))

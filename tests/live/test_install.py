@@ -81,6 +81,7 @@ def test_hooks_skills_and_server_work(stage, vendor, scopes):
     heard = check_all_parts(stage, vendor)
     assert lists(heard, "handoff", "Write HANDOFF.md for a fresh session")
     assert lists(heard, "orchestrate", "Decide whether to split work")
+    assert lists(heard, "fresh-sprint", "done by fresh workers")
     assert not lists(heard, "garrison-exec", "cut down to the failures")
     assert "Eight mistakes" not in heard
 

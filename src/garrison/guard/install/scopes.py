@@ -16,7 +16,7 @@ from garrison.guard.install.changes import Draft
 from garrison.guard.install.documents import MISSING, Editor
 from garrison.guard.install.launcher import launcher_text
 from garrison.guard.install.receipts import Added, located, portable
-from garrison.guard.install.skills import skill
+from garrison.guard.install.skills import ON_DEMAND, skill
 from garrison.guard.install.syncing import why_it_travels
 from garrison.vendors.setting import FOLDER, LAUNCHER, SERVER, USER, Document, Entry, File, Keys, Part, Setup, Target
 from garrison.vendors.shelling import Shim, shell_of
@@ -47,7 +47,7 @@ class Scope:
     def needs(self, *, anywhere: bool = False) -> list[Entry | File]:
         """With `anywhere`, also what it would need in another environment than this."""
         shell, skills = shell_of(self.target.vendor), self.setup.skills(self.target)
-        needs = [*self.setup.needs(self.target), skill(skills, "handoff"), skill(skills, "orchestrate")]
+        needs = [*self.setup.needs(self.target), *(skill(skills, name) for name in ON_DEMAND)]
         taught = shell.obstacle(self.target.environ) or not (shell.shim or shell.by_hook)
         if taught or anywhere:
             needs.append(skill(skills, "garrison-exec")._replace(part=Part.DISTILL))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from garrison.vendors.setting import File, Part
 
+ON_DEMAND = ("handoff", "orchestrate", "fresh-sprint")
+
 
 def skill(folder: Path, name: str) -> File:
     text = (files(__package__) / "texts" / f"{name}.md").read_text(encoding="utf-8")
