@@ -5,10 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 from garrison.vendors.driving import Tally
+from garrison.vendors.reading.failures import failure
+from garrison.world.terms import Outcome
 
 Event = dict[str, Any]
 # What an event of an unexpected shape raises in code that takes the expected one for granted.
 ODD_SHAPE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+_MAX_SUBJECT = 200
+_MAX_STDERR = 1000
 
 
 class JsonListener:
@@ -63,3 +67,19 @@ class JsonListener:
 
     def command_ended(self, call: str, now: float) -> None:
         self._finished_s += now - self._running.pop(call, now)
+
+    def denied(self, tool: str, subject: str = "") -> None:
+        subject = " ".join(subject.split())[:_MAX_SUBJECT]
+        self.seen.denials.append(f"{tool}({subject})" if subject else tool)
+
+    def failed(self, words: str, status: int | None = None) -> None:
+        """The model's server ended the run."""
+        if failure(words, status) is Outcome.USAGE_LIMIT:
+            self.seen.limit = words
+        else:
+            self.seen.error = words
+
+    def check_start(self, exit_code: int | None, stderr: str) -> None:
+        """A CLI that gives up before its first request says why on stderr alone."""
+        if exit_code and not (self.seen.finished or self.seen.prompts or self.seen.tool_calls):
+            self.seen.error = stderr.strip()[-_MAX_STDERR:] or f"It exited with code {exit_code} and gave no reason."

@@ -1,6 +1,7 @@
 """Run Claude Code against the scripted model."""
 
 import json
+from contextlib import suppress
 from typing import Self
 
 from garrison.vendors import script as s
@@ -62,14 +63,23 @@ def _tool(action: s.Action) -> tuple[str, s.Json]:
     return "AskUserQuestion", {"questions": [question]}
 
 
+def _structured(request: s.Request, action: s.Action) -> s.Action:
+    """As a real model does, it hands a JSON answer to the tool for that, if there is one."""
+    if isinstance(action, s.Say) and any(tool["name"] == "StructuredOutput" for tool in request.body.get("tools", ())):
+        with suppress(ValueError):
+            if isinstance(answer := json.loads(action.text), dict):
+                return s.Tool("StructuredOutput", answer)
+    return action
+
+
 def _respond(request: s.Request, reply: s.Reply) -> s.Response:
     if "count_tokens" in request.path:
         return s.Response("application/json", json.dumps({"input_tokens": reply.prompt_tokens}))
     block: s.Json
-    if isinstance(reply.action, s.Say):
-        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": reply.action.text}, "end_turn"
+    if isinstance(action := _structured(request, reply.action), s.Say):
+        block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": action.text}, "end_turn"
     else:
-        name, arguments = _tool(reply.action)
+        name, arguments = _tool(action)
         block = {"type": "tool_use", "id": f"toolu_{reply.id}", "name": name, "input": {}}
         delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}, "tool_use"
     usage = {"input_tokens": 10, "cache_read_input_tokens": reply.prompt_tokens - 10, "output_tokens": 1}

@@ -1,6 +1,7 @@
 """Run Codex against the scripted model."""
 
 import json
+import shlex
 
 from garrison.vendors import script as s
 
@@ -59,7 +60,7 @@ def _item(reply: s.Reply) -> s.Json:
             lines = "".join(f"+{line}\n" for line in content.splitlines())
             return script("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch\n")
         case s.Read(path):
-            return script("exec_command", {"cmd": f"cat '{path}'"})
+            return script("exec_command", {"cmd": f"cat {shlex.quote(str(path))}"})
         case s.Run(command, escalate):
             escalation = {"sandbox_permissions": "require_escalated", "justification": "Scripted"} if escalate else {}
             return script("exec_command", {"cmd": command, "yield_time_ms": 30_000, **escalation})
