@@ -15,6 +15,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
+from msgspec.structs import replace
+
 from garrison.processes.keeper_launch import become, give_up, prctl, reset_signals, shell_code
 from garrison.processes.keeping_family import Family
 from garrison.processes.keeping_record import Trail, save, trail_path
@@ -64,9 +66,11 @@ class _Keeper:
         self._trail = first_trail(os.getpid())
         self._family = Family(self._trail)
         self._adopts = _become_subreaper()
-        self._signals = _signal_pipe()
         self._exit_code: int | None = None
+        reset_signals()
         self._command = os.fork() or _start(orders, self._trail.keeper.pid)
+        # After the fork, or these handlers would swallow a TERM that came before the exec.
+        self._signals = _signal_pipe()
 
     def run(self) -> None:
         try:
@@ -75,9 +79,10 @@ class _Keeper:
             self._ask()
         finally:
             self._kill()
-        # A child that has no entry in the table is one that we cannot see.
-        accounted_for = not self._collect() or self._family.is_alive()
-        ending = self._family.ending(exit_code, confirmed=self._adopts and accounted_for)
+        childless = not self._collect()
+        ending = self._family.ending(exit_code)
+        # A child with nothing in the table to account for it is one that we cannot see.
+        ending = replace(ending, confirmed=self._adopts and (childless or bool(ending.left)))
         # The folder may have been removed meanwhile, and then nobody is waiting for the record.
         with suppress(FileNotFoundError):
             save(self._record, ending)
@@ -107,11 +112,13 @@ class _Keeper:
                 self._trail = trail
 
     def _ask(self) -> None:
-        if self._anything_runs():
-            # A suspended process would not hear of it.
-            self._family.signal(signal.SIGTERM, signal.SIGCONT)
-        deadline = time.monotonic() + self._orders.grace_s
-        while self._anything_runs() and time.monotonic() < deadline:
+        asked, deadline = False, time.monotonic() + self._orders.grace_s
+        while self._anything_runs():
+            # Once, so that what they start in order to clear up can finish. But a confinement that is still being
+            # built has nobody to ask yet. CONT, because a suspended process would not hear of it.
+            asked = asked or self._family.signal(signal.SIGTERM, signal.SIGCONT)
+            if time.monotonic() >= deadline:
+                return
             time.sleep(POLL_S)
 
     def _kill(self) -> None:
@@ -164,7 +171,6 @@ def _become_subreaper() -> bool:
 
 def _signal_pipe() -> int:
     """Gives a byte for each signal, with its number."""
-    reset_signals()
     reading, writing = os.pipe()
     os.set_blocking(writing, False)
     signal.set_wakeup_fd(writing, warn_on_full_buffer=False)

@@ -123,7 +123,7 @@ class _Sweep:
     def step(self) -> Ending | None:
         if self._family.signal(signal.SIGKILL) and time.monotonic() < self._deadline:
             return None
-        ending = self._family.ending(None, confirmed=False)
+        ending = self._family.ending(None)
         with suppress(OSError):
             save(self._record, ending)
             trail_path(self._record).unlink()

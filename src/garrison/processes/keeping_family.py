@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import product
 
 from garrison.processes.keeper_launch import WRAPPER
 from garrison.processes.keeping_record import Ending, Straggler, Trail
@@ -54,22 +55,22 @@ class Family:
         for identity, straggler in found.items():
             if straggler:
                 self._stragglers.setdefault(identity, straggler)
-        for number in numbers:
-            for identity, straggler in found.items():
-                # A wrapper ends with what it wraps. Ending it first could take its contents along, with no grace.
-                if straggler or number == signal.SIGKILL:
-                    send(identity, number)
-        return bool(found)
+        # A wrapper ends with what it wraps. Ending it first could take its contents along, with no grace.
+        targets = [identity for identity, straggler in found.items() if straggler or signal.SIGKILL in numbers]
+        for number, identity in product(numbers, targets):
+            send(identity, number)
+        return bool(targets)
 
     def is_alive(self) -> bool:
         return bool(self._running())
 
-    def ending(self, exit_code: int | None, *, confirmed: bool) -> Ending:
+    def ending(self, exit_code: int | None) -> Ending:
+        """Unconfirmed: only a keeper can know that the table shows everything."""
         running = self.sample()
         trail = self.trail()
         return Ending(
             exit_code=exit_code,
-            confirmed=confirmed,
+            confirmed=False,
             stopped=tuple(straggler for identity, straggler in self._stragglers.items() if identity not in running),
             left=tuple(filter(None, running.values())),
             ports=trail.ports,
