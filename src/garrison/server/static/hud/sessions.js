@@ -31,7 +31,7 @@ function row(facts) {
   const where = isSubagent ? (facts.role ?? "subagent") : (facts.duty ?? facts.place);
   return h(
     facts.depth ? "li.session.brief.subagent" : "li.session.brief",
-    { ...rowProps(facts), title: dotted(vendorName(vendor), facts.worktree, facts.branch) },
+    { ...rowProps(facts), title: dotted(vendorName(vendor), facts.duty, facts.worktree, facts.branch) },
     face(vendor, isSubagent, facts.outfit),
     h("span.called", {}, h("button.name.cut", { "data-key": key }, name), h("span.dim.cut", {}, where)),
     h(
