@@ -203,6 +203,13 @@ def test_a_vendors_bubblewrap_nests_and_gains_nothing(yard):
     assert yard.working(scripts) == scripts[:1]
 
 
+@pytest.mark.parametrize("level", [Level.LANDLOCK], indirect=True)
+def test_landlock_falls_short_where_the_manual_says(yard):
+    unprotected = ["chmod 600 file", 'ls "$CHECKOUT" | grep file', 'cat "$TOP/unnamed"']
+    refused = ['echo > "$TOP/new"', 'echo > "$STATE/new"', "bwrap --unshare-user --ro-bind / / true"]
+    assert yard.working(unprotected + refused) == unprotected
+
+
 def test_the_network_and_terminals_are_there(level, home):
     with socket.create_server(("127.0.0.1", 0)) as server:
         code = f"import os, socket; os.openpty(); socket.create_connection({server.getsockname()})"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from garrison.processes import keeping
-from garrison.processes.confinement import Walls, confined
+from garrison.processes.confinement import Level, Walls, confined
 from garrison.processes.keeping import Ending, Straggler, ending_of
 from garrison.processes.keeping_record import Trail, load, save, trail_path
 from garrison.processes.tree import system
@@ -26,6 +26,7 @@ DAEMON = """
 until [ -s daemon ] && [ "$(cat /proc/$(cat daemon)/comm)" = sleep ]; do sleep 0.02; done
 """
 POLITE = "trap 'echo asked > asked; exit' TERM; echo $$ > ready; while :; do sleep 0.05; done"
+LOCKING = f"exec 9> lock; flock 9; {DAEMON} {POLITE}"
 SERVER = """
 import os, socket, time
 server, database, journal = socket.create_server(("127.0.0.1", 0)), open("a.sqlite3", "w"), open("a.sqlite3-wal", "w")
@@ -39,8 +40,8 @@ from pathlib import Path
 from garrison.processes.keeping import Kept
 for number in (signal.SIGHUP, signal.SIGINT):
     signal.signal(number, signal.SIG_DFL)
-kept = Kept(["sh", "-c", sys.argv[1]], cwd=Path.cwd(), environ=os.environ, stdin=None, stdout=Path("out"),
-            stderr=Path("out"), record=Path("record"))
+kept = Kept(sys.argv[1:], cwd=Path.cwd(), environ=os.environ, stdin=None, stdout=Path("out"), stderr=Path("out"),
+            record=Path("record"), grace_s=60)
 print(kept.pid, file=open("keeper", "w"), flush=True)
 """
 
@@ -51,6 +52,16 @@ def number_in(name):
 
 def programs(stragglers):
     return [straggler.program for straggler in stragglers]
+
+
+def is_locked(path):
+    """Only while something lives that has inherited the lock, in whichever pid namespace."""
+    with path.open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
 
 
 def await_trail(record, holds):
@@ -157,8 +168,7 @@ os._exit(0)
 """
     ending = keep([sys.executable, "-S", "-c", hopper], grace_s=0.1).wait()
     assert (ending.exit_code, ending.confirmed, ending.left) == (0, True, ())
-    with (home / "lock").open() as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    assert not is_locked(home / "lock")
 
 
 def test_stopping_one_leaves_the_others(keep, spawn):
@@ -178,7 +188,7 @@ def test_a_server_left_behind_is_named_with_its_port_and_database(keep, home):
 
 
 def test_a_port_is_remembered_and_found_held_by_another(keep, home):
-    kept = keep(["sh", "-c", '"$@"; echo 1 > closed; sleep 600', "sh", sys.executable, "-c", SERVER])
+    kept = keep(["sh", "-c", '"$@"; echo 1 > closed; exec sleep 600', "sh", sys.executable, "-c", SERVER])
     port = number_in("port")
     await_trail(home / "record0", lambda trail: trail.ports)
     (home / "go").touch()
@@ -191,7 +201,7 @@ def test_a_port_is_remembered_and_found_held_by_another(keep, home):
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGHUP, signal.SIGINT])
 def test_a_supervisors_death_stops_everything_politely(home, spawn, number):
     code = f"{SUPERVISOR}time.sleep(600)"
-    supervisor = spawn(sys.executable, "-c", code, f"{DAEMON} {POLITE}", start_new_session=True)
+    supervisor = spawn(sys.executable, "-c", code, "sh", "-c", f"{DAEMON} {POLITE}", start_new_session=True)
     number_in("ready")
     assert ending_of(home / "record", timeout_s=0) == Ending(exit_code=None, confirmed=False)
     os.killpg(supervisor.pid, number)
@@ -203,7 +213,7 @@ def test_a_supervisors_death_stops_everything_politely(home, spawn, number):
 
 def test_a_fork_of_the_supervisor_does_not_keep_the_command_alive(home, spawn):
     code = f"{SUPERVISOR}os.fork(); print(flush=True); sys.stdin.read()"
-    supervisor = spawn(sys.executable, "-c", code, POLITE, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    supervisor = spawn(sys.executable, "-c", code, "sh", "-c", POLITE, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     with supervisor.stdin, supervisor.stdout:
         supervisor.stdout.readline()
         supervisor.kill()
@@ -222,7 +232,7 @@ def test_after_a_killed_keeper_what_was_seen_is_ended_unconfirmed(keep, home):
 
 
 def test_after_a_killed_keeper_and_supervisor_the_next_process_clears_up(home, spawn):
-    supervisor = spawn(sys.executable, "-c", f"{SUPERVISOR}time.sleep(600)", f"{DAEMON} {POLITE}")
+    supervisor = spawn(sys.executable, "-c", f"{SUPERVISOR}time.sleep(600)", "sh", "-c", f"{DAEMON} {POLITE}")
     await_member(home / "record", number_in("daemon"))
     os.kill(number_in("keeper"), signal.SIGKILL)
     supervisor.kill()
@@ -264,3 +274,31 @@ def test_a_confined_command_gets_its_grace(keep, home, level):
     number_in("ready")
     kept.stop()
     assert (kept.wait().confirmed, (home / "asked").exists()) == (True, True)
+
+
+def test_a_stop_while_the_confinement_is_being_built_is_not_lost(keep, home, level):
+    kept = keep(confined(level, Walls((home,)), ["sleep", "600"], home))
+    await_trail(home / "record0", lambda trail: trail.members)
+    kept.stop()
+    ending = eventually(kept.poll, PATIENCE_S / 2)
+    assert (ending.exit_code, ending.confirmed, ending.left) == (None, True, ())
+
+
+def test_a_killed_supervisor_leaves_nothing_inside_a_confinement(home, spawn, level):
+    command = confined(level, Walls((home,)), ["sh", "-c", LOCKING], home)
+    supervisor = spawn(sys.executable, "-c", f"{SUPERVISOR}time.sleep(600)", *command)
+    number_in("ready")
+    assert is_locked(home / "lock")
+    supervisor.kill()
+    ending = ending_of(home / "record", PATIENCE_S)
+    assert (ending.confirmed, ending.left, is_locked(home / "lock")) == (True, (), False)
+
+
+@pytest.mark.parametrize("level", [Level.BUBBLEWRAP, Level.NAMESPACES], indirect=True)
+def test_a_killed_keeper_leaves_nothing_inside_a_pid_namespace(keep, home, level):
+    kept = keep(confined(level, Walls((home,)), ["sh", "-c", LOCKING], home))
+    number_in("ready")
+    (wrapper,) = system.children(kept.pid)
+    await_member(home / "record0", *system.children(wrapper))
+    os.kill(kept.pid, signal.SIGKILL)
+    assert (kept.wait().confirmed, is_locked(home / "lock")) == (False, False)
