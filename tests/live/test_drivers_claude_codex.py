@@ -1,22 +1,14 @@
 """The real Claude Code and Codex, started as a sprint's supervisor starts them."""
 
 import json
-import subprocess
-import time
 from threading import Event
 
-import msgspec
 import pytest
 
-from garrison.handoff.model import Report
-from garrison.processes.confinement import Level, Walls, confined
-from garrison.rehearsal.home import prepare_home
-from garrison.rehearsal.model import Hold, ScriptedModel
-from garrison.vendors.driving import Job, driver_of
+from garrison.rehearsal.model import Hold
 from garrison.vendors.marks import without_sessions
 from garrison.vendors.script import Delegate, Fail, Read, Run, Say, Write, write_settings
-from tests.live.stage import PATH, PATIENCE_S, PROGRAMS
-from tests.support.running import TOOLS, eventually, git, require
+from tests.live.driven import Driven
 
 pytestmark = [pytest.mark.live, pytest.mark.parametrize("vendor", ["claude", "codex"])]
 
@@ -25,21 +17,14 @@ RULES = {"claude": ("CLAUDE.md", "CLAUDE.local.md"), "codex": ("AGENTS.md", "app
 DELEGATION = {"claude": "Agent", "codex": "spawn_agent"}
 
 
-class Worker:
-    """In the folder `app` of a new worktree, for a user with rules, a memory and an MCP server of their own."""
+class Worker(Driven):
+    """For a user with rules, a memory and an MCP server of their own."""
 
     def __init__(self, vendor, home, repo, model):
-        self.vendor, self.home, self.repo, self.model = vendor, home, repo, model
-        self.worktree, self.scratch = home / "shop's [work] tree (1)", home / "scratch"
-        self.scratch.mkdir()
-        self.environ = prepare_home(vendor, model, home=home, project=repo, path=PATH) | {"TMPDIR": str(self.scratch)}
+        super().__init__(vendor, home, repo, model)
         shared, local = RULES[vendor]
         files = {shared: "shared-rule", "app/cache.py": "stale-key", "app/secret": "hidden-words"}
-        for name, text in {**files, ".gitignore": f"{local}\n.claude/\n.codex/\n"}.items():
-            write_settings(repo / name, text)
-        git(repo, "add", ".")
-        git(repo, "commit", "-m", "Add the app")
-        git(repo, "worktree", "add", "--detach", self.worktree)
+        self.commit({**files, ".gitignore": f"{local}\n.claude/\n.codex/\n"})
         write_settings(repo / local, "local-rule")
         write_settings(repo / "draft", "unsaved-draft")
         getattr(self, f"_set_up_{vendor}")({"command": "touch", "args": [str(self.scratch / "server-started")]})
@@ -66,58 +51,11 @@ class Worker:
         with (self.home / ".codex/config.toml").open("a") as config:
             config.write(text)
 
-    def start(self, *steps, opening="", level=None, **fields):
-        self.prompt = f"{opening}{self.model.script(*steps)}"
-        job = Job(
-            *(self.prompt, self.worktree / "app", self.worktree, self.repo, True, (), self.scratch, self.environ),
-            schema=msgspec.json.schema(Report),
-            max_turns=30,
-        )._replace(**fields)
-        driver = driver_of(self.vendor)
-        launch, self._listener = driver.launch(job), driver.listen(job)
-        command = [str(require(PROGRAMS[self.vendor])), *launch.arguments]
-        if level:
-            shown = (self.home, self.worktree, self.repo / ".git", TOOLS, *launch.reads)
-            walls = Walls(writable=(self.scratch, *launch.state), hidden=(self.repo,), shown=shown)
-            command = confined(level, walls, command, job.folder)
-        stdin, stdout, self._stderr = (self.scratch / name for name in ("stdin", "stdout", "stderr"))
-        stdin.write_text(launch.stdin)
-        with stdin.open() as given, stdout.open("w") as out, self._stderr.open("w") as errors:
-            streams = {"stdin": given, "stdout": out, "stderr": errors}
-            self.process = subprocess.Popen(command, cwd=job.folder, env={**job.environ, **launch.environ}, **streams)
-        self._stdout, self._lines = stdout, 0
-        return self
-
-    def tally(self):
-        lines = self._stdout.read_text(errors="replace").split("\n")[self._lines : -1]
-        self._lines += len(lines)
-        for line in lines:
-            self._listener.hear(line, time.monotonic())
-        return self._listener.tally(time.monotonic())
-
-    def until(self, condition):
-        eventually(lambda: condition(self.tally()), PATIENCE_S, lambda: f"{self.tally()}\n{self._stderr.read_text()}")
-
-    def end(self):
-        self.until(lambda tally: self.process.poll() is not None)
-        self.tally()
-        return self._listener.end(self.process.returncode, self._stderr.read_text(), time.monotonic())
-
-    def changes(self):
-        return subprocess.check_output(["git", "status", "--porcelain"], cwd=self.worktree, text=True).splitlines()
-
-    def heard(self):
-        return self.model.heard(self.prompt)
-
 
 @pytest.fixture
 def worker(vendor, home, repo):
-    with ScriptedModel() as model:
-        worker = Worker(vendor, home, repo, model)
+    with Worker.running(vendor, home, repo) as worker:
         yield worker
-    if hasattr(worker, "process"):
-        worker.process.terminate()
-        worker.process.wait(PATIENCE_S)
 
 
 def test_a_writer_edits_under_the_checkouts_rules_and_is_counted_as_it_goes(vendor, worker, home):
@@ -169,8 +107,7 @@ def test_a_reader_reads_and_runs_checks_but_cannot_write_though_its_user_allows_
         Say(json.dumps(REPORT)),
         writes=False,
         commands=(check, "cat"),
-        level=level and Level(level),
-        may_sandbox=level != "landlock",
+        level=level,
     ).end()
     heard = worker.heard()
 

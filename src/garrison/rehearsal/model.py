@@ -103,7 +103,8 @@ class ScriptedModel:
             steps.appendleft(step)
             kind = _ERROR_TYPES.get(step.status, "api_error")
             error = {"type": "error", "error": {"type": kind, "code": step.status, "message": "Scripted failure"}}
-            return step.status, Response("application/json", json.dumps(error))
+            headers = {} if step.retry_after_s is None else {"Retry-After": str(step.retry_after_s)}
+            return step.status, Response("application/json", json.dumps(error), headers)
         action = step.choose(request) if isinstance(step, Then) else step
         return 200, speaker.respond(request, Reply(f"{next(self._numbers):06}", action, prompt_tokens))
 
@@ -135,6 +136,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(status)
             self.send_header("Content-Type", response.content_type)
             self.send_header("Content-Length", str(len(data)))
+            for name, value in response.headers.items():
+                self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
 

@@ -1,4 +1,5 @@
-"""The rule files that git ignores, such as `CLAUDE.local.md`. A checkout has them, and a new worktree does not."""
+"""What a worker takes over from its user: the CLI's home, and the rule files that git ignores, such as
+`CLAUDE.local.md`. A checkout has those, and a new worktree does not."""
 
 import os
 import shutil
@@ -6,10 +7,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from garrison.base.plumbing import git
+from garrison.vendors.contract import Site, Vendor, from_variable
 from garrison.vendors.driving import Job
 
 # What `git check-ignore` exits with for a path that is ignored, is not, or lies in a submodule or behind a link.
 _ANSWERS = (0, 1, 128)
+
+
+def site_of(vendor: Vendor, job: Job) -> Site:
+    user_home = from_variable(job.environ, "HOME", Path.home())
+    return Site(vendor.homes(user_home, job.environ)[0], user_home, job.environ)
+
+
+def original(job: Job) -> Path:
+    """The job's folder in the user's checkout, which is the one that they may have trusted."""
+    return (job.checkout / job.folder.relative_to(job.worktree)).resolve()
 
 
 def levels(job: Job) -> list[Path]:

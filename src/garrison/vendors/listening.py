@@ -1,6 +1,7 @@
 """What the listeners of all drivers share: lines of JSON in, a tally out."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -13,6 +14,14 @@ Event = dict[str, Any]
 ODD_SHAPE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 _MAX_SUBJECT = 200
 _MAX_STDERR = 1000
+_SUBJECTS = ("command", "file_path", "filePath", "notebook_path", "url", "pattern", "query", "path")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+
+
+def subject_of(arguments: object) -> str:
+    """The argument that names a call best."""
+    given = arguments if isinstance(arguments, dict) else {}
+    return next((str(given[key]) for key in _SUBJECTS if key in given), "")
 
 
 class JsonListener:
@@ -26,7 +35,7 @@ class JsonListener:
     def event(self, event: Event, now: float) -> None:
         raise NotImplementedError
 
-    def look(self) -> None:
+    def look(self, now: float) -> None:
         """Read what the CLI tells only its own files."""
 
     def ended(self, exit_code: int | None, stderr: str) -> None:
@@ -39,7 +48,7 @@ class JsonListener:
 
     def tally(self, now: float) -> Tally:
         with suppress(OSError, *ODD_SHAPE):
-            self.look()
+            self.look(now)
         if self.seen.command_s is not None:
             self.seen.command_s = self._finished_s + sum(now - began for began in self._running.values())
         return self.seen
@@ -73,7 +82,9 @@ class JsonListener:
         self.seen.denials.append(f"{tool}({subject})" if subject else tool)
 
     def failed(self, words: str, status: int | None = None) -> None:
-        """The model's server ended the run."""
+        """The model's server ended the run. The first cause stands: what follows is mostly its consequence."""
+        if self.seen.limit or self.seen.error:
+            return
         if failure(words, status) is Outcome.USAGE_LIMIT:
             self.seen.limit = words
         else:
@@ -81,5 +92,7 @@ class JsonListener:
 
     def check_start(self, exit_code: int | None, stderr: str) -> None:
         """A CLI that gives up before its first request says why on stderr alone."""
-        if exit_code and not (self.seen.finished or self.seen.prompts or self.seen.tool_calls):
-            self.seen.error = stderr.strip()[-_MAX_STDERR:] or f"It exited with code {exit_code} and gave no reason."
+        seen = self.seen
+        if exit_code and not (seen.finished or seen.prompts or seen.tool_calls or seen.limit or seen.error):
+            words = _COLOUR.sub("", stderr).strip()[-_MAX_STDERR:]
+            seen.error = words or f"It exited with code {exit_code} and gave no reason."

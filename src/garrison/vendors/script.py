@@ -57,6 +57,7 @@ class Fail(NamedTuple):
     """Answers this request, and every later one, with an HTTP error."""
 
     status: int
+    retry_after_s: int | None = None
 
 
 Action = Say | Write | Read | Run | Delegate | Ask | Use | Tool
@@ -78,6 +79,7 @@ class Reply(NamedTuple):
 class Response(NamedTuple):
     content_type: str
     body: str
+    headers: Mapping[str, str] = {}
 
 
 class Scene(NamedTuple):

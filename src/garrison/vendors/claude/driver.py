@@ -7,11 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from garrison.vendors.belongings import bring_rules
+from garrison.vendors.belongings import bring_rules, site_of
 from garrison.vendors.claude.driver_events import ClaudeListener
 from garrison.vendors.claude.driver_rules import local_settings, permissions
 from garrison.vendors.claude.homes import VENDOR
-from garrison.vendors.contract import from_variable
 from garrison.vendors.driving import Driver, Job, Launch
 
 # Named one by one, since releases keep adding tools that start agents: Agent, Workflow, CronCreate, a skill's fork.
@@ -22,7 +21,7 @@ _MANAGED_SERVERS = ("/etc/claude-code/managed-mcp.json", "/Library/Application S
 
 
 def _launch(job: Job) -> Launch:
-    home = VENDOR.homes(from_variable(job.environ, "HOME", Path.home()), job.environ)[0]
+    home = site_of(VENDOR, job).path
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     bring_rules(job, _RULE_FILES)
     settings = job.scratch / "claude-settings.json"

@@ -2,12 +2,11 @@
 
 import json
 
-from garrison.vendors.listening import Event, JsonListener
+from garrison.vendors.listening import Event, JsonListener, subject_of
 
 _REPORTING = "StructuredOutput"
 _PROMPT_PARTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 _TOTAL_PARTS = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens")
-_SUBJECTS = ("command", "file_path", "notebook_path", "url", "pattern", "query")
 _NO_SUCH_TOOL = "<tool_use_error>Error: No such tool available"
 # The run ended at a bound of its own, and another could end otherwise.
 _BOUNDS = ("error_max_turns", "error_max_budget_usd", "error_max_structured_output_retries")
@@ -87,7 +86,7 @@ class ClaudeListener(JsonListener):
     def _refuse(self, call: str, use: Event) -> None:
         if call not in self._refused:
             self._refused.add(call)
-            self.denied(use["name"], next((str(use["input"][key]) for key in _SUBJECTS if key in use["input"]), ""))
+            self.denied(use["name"], subject_of(use["input"]))
 
     def _result(self, result: Event, now: float) -> None:
         self.seen.finished = True

@@ -8,11 +8,9 @@ from msgspec import Struct, field
 
 from garrison.vendors.belongings import levels
 from garrison.vendors.driving import Job
+from garrison.vendors.pipelines import simple_commands
 from garrison.vendors.reading.decoding import read_document
 
-# Quotes, escapes, substitutions and redirections such as `2>&1` belong to the command that they are in.
-_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|\\.|[<>]&|&>|[^;&|\n()])+""", re.DOTALL)
-_REDIRECTION = re.compile(r"""\s+(?:\d?>>?|&>>?|<)&?\s*[^\s'"]+$""")
 # One slash anchors a path at the folder of the settings that hold the rule, and two at the root of the file system.
 _ANCHORED = re.compile(r"(?:Read|Edit|Write|NotebookEdit|Glob|Grep)\((?=/(?!/))")
 
@@ -53,15 +51,9 @@ def permissions(job: Job) -> dict[str, list[str]]:
 
 def command_rules(line: str) -> Iterator[str]:
     """Each command of a line is judged alone, without its redirections. Only the last may take more arguments."""
-    commands = [_unredirected(part.strip()) for part in _SIMPLE_COMMAND.findall(line) if part.strip()]
+    commands = simple_commands(line)
     yield from (f"Bash({_escaped(command)})" for command in commands)
     yield from (f"Bash({_escaped(command)}:*)" for command in commands[-1:])
-
-
-def _unredirected(command: str) -> str:
-    while match := _REDIRECTION.search(command):
-        command = command[: match.start()]
-    return command
 
 
 def _escaped(text: str) -> str:

@@ -6,12 +6,11 @@ The report's schema is not passed on: Codex sends it in strict mode, which canno
 import json
 from pathlib import Path
 
-from garrison.vendors.belongings import bring_rules
+from garrison.vendors.belongings import bring_rules, site_of
 from garrison.vendors.codex.connectors import MCP
 from garrison.vendors.codex.driver_events import CodexListener
 from garrison.vendors.codex.driver_rules import profile
 from garrison.vendors.codex.homes import VENDOR
-from garrison.vendors.contract import Site, from_variable
 from garrison.vendors.driving import Driver, Job, Launch
 from garrison.vendors.reading.configs import Configs
 from garrison.vendors.servers import Place
@@ -23,13 +22,8 @@ _SETTINGS = {"approval_policy": "never", "agents.enabled": False, "skills.includ
 _FEATURES_OFF = ("memories", "goals", "apps", "plugins", "unbounded_connection_retries")
 
 
-def _site(job: Job) -> Site:
-    user_home = from_variable(job.environ, "HOME", Path.home())
-    return Site(VENDOR.homes(user_home, job.environ)[0], user_home, job.environ)
-
-
 def _launch(job: Job) -> Launch:
-    site = _site(job)
+    site = site_of(VENDOR, job)
     site.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     bring_rules(job, _RULE_FILES)
     # MCP servers run outside its sandbox.
@@ -72,9 +66,9 @@ def _caveats(job: Job) -> tuple[str, ...]:
         "settings allow that.": job.may_sandbox,
         "Codex's own sandbox cannot start in this confinement, so its commands can reach the network, and the files "
         "that your Codex profile denies.": not job.may_sandbox,
-        "Codex also loads your personal AGENTS.md.": any(_site(job).path.glob("AGENTS*.md")),
+        "Codex also loads your personal AGENTS.md.": any(site_of(VENDOR, job).path.glob("AGENTS*.md")),
     }
     return tuple(caveat for caveat, applies in caveats.items() if applies)
 
 
-DRIVER = Driver("codex", _launch, lambda job: CodexListener(_site(job).path), _caveats, sandboxes_itself=True)
+DRIVER = Driver("codex", _launch, lambda job: CodexListener(site_of(VENDOR, job).path), _caveats, sandboxes_itself=True)

@@ -54,7 +54,7 @@ class CodexListener(JsonListener):
                 self.seen.finished = True
                 self.failed(str(event["error"]["message"]))
 
-    def look(self) -> None:
+    def look(self, now: float) -> None:
         with suppress(OSError):
             self._follow_rollout()
         if self.seen.tool_calls is not None:

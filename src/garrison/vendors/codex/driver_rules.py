@@ -23,7 +23,7 @@ class _Config(Struct):
 
 
 def profile(job: Job, home: Path) -> dict[str, object] | None:
-    """None for a writer whose user has no profile: the plain mode then keeps their settings, such as for the network."""
+    """None for a writer whose user has no profile: the plain mode then keeps their settings, as for the network."""
     config = Configs().read(home / "config.toml", _Config, toml)
     if job.writes:
         writable = {str(job.worktree): "write", str(job.scratch): "write"}

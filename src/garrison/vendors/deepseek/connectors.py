@@ -65,7 +65,7 @@ def _script(code: str) -> str:
     return "\0\0"
 
 
-def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Server]:
+def server_rows(site: Site, configs: Configs) -> list[tuple[Path, dict[str, Any]]]:
     rows: dict[object, tuple[Path, dict[str, Any]]] = {}
     for file in (folder / _PATCH for folder in (*configs.inside(site.path / "profiles"), site.path)):
         for patch in configs.read(file, _Rows, _yaml):
@@ -73,12 +73,15 @@ def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Serv
                 rows |= {str(row.get("id") or id(row)): (file, row) for row in _inserted(patch["insert"])}
             elif known := rows.get(key := str(patch.get("id"))):
                 rows[key] = known[0], known[1] | patch
-    for file, row in rows.values():
-        if row.get("name") == _PLUGIN:
-            with configs.entry(file):
-                entry = convert(row.get("config"), _Entry)
-                off = Evidence.DISABLED if row.get("disabled") else None
-                yield Server(entry.server_name, file, _launch(entry), off=off)
+    return [(file, row) for file, row in rows.values() if row.get("name") == _PLUGIN]
+
+
+def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Server]:
+    for file, row in server_rows(site, configs):
+        with configs.entry(file):
+            entry = convert(row.get("config"), _Entry)
+            off = Evidence.DISABLED if row.get("disabled") else None
+            yield Server(entry.server_name, file, _launch(entry), off=off)
 
 
 def _inserted(rows: object, depth: int = 0) -> Iterator[dict[str, Any]]:

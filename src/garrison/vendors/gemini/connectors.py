@@ -39,14 +39,14 @@ class _Switch(Struct):
     enabled: bool = True
 
 
-class _Security(Struct, rename="camel"):
+class Security(Struct, rename="camel"):
     folder_trust: _Switch = field(default_factory=_Switch)
 
 
 class _Settings(Struct, rename="camel"):
     mcp_servers: dict[str, Any] = {}
     mcp: _Lists = field(default_factory=_Lists)
-    security: _Security = field(default_factory=_Security)
+    security: Security = field(default_factory=Security)
 
 
 def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Server]:
@@ -56,7 +56,7 @@ def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Serv
     if place and not is_same(file := place.folder / ".gemini/settings.json", own):
         project = configs.read(file, _Settings, json_with_comments)
         added = list(_read(file, project, configs, for_project=True))
-        if not user.security.folder_trust.enabled or _is_trusted(site, place.folder, configs):
+        if not user.security.folder_trust.enabled or is_trusted(site, place.folder, configs):
             found = [server for server in found if server.name not in project.mcp_servers] + added
             lists.append(project.mcp)
         else:
@@ -72,7 +72,7 @@ def _id(name: str) -> str:
     return name.lower().strip()
 
 
-def _is_trusted(site: Site, folder: Path, configs: Configs) -> bool:
+def is_trusted(site: Site, folder: Path, configs: Configs) -> bool:
     """The longest rule that covers the folder decides."""
     file = from_variable(site.environ, "GEMINI_CLI_TRUSTED_FOLDERS_PATH", site.path / "trustedFolders.json")
     rules = configs.read(file, dict[str, str], json_with_comments)

@@ -49,12 +49,17 @@ def _servers(site: Site, place: Place | None, configs: Configs) -> list[Server]:
     for folder in reversed(place.downwards()) if place else ():
         file = folder / ".vibe/config.toml"
         if (added := list(_read(file, site, configs, for_project=True))) and not is_same(file, own):
-            trust = configs.read(site.path / "trusted_folders.toml", _Trust, toml)
-            decided = (path for path in map(str, (folder, *folder.parents)) if path in trust.trusted + trust.untrusted)
-            if next(decided, None) in trust.trusted:
+            if is_trusted(site, folder, configs):
                 return list({server.name: server for server in user + added}.values())
             return user + [server._replace(off=server.off or Evidence.NOT_APPROVED) for server in added]
     return user
+
+
+def is_trusted(site: Site, folder: Path, configs: Configs) -> bool:
+    """The nearest folder that is listed decides."""
+    trust = configs.read(site.path / "trusted_folders.toml", _Trust, toml)
+    decided = (path for path in map(str, (folder, *folder.parents)) if path in trust.trusted + trust.untrusted)
+    return next(decided, None) in trust.trusted
 
 
 def _read(file: Path, site: Site, configs: Configs, *, for_project: bool) -> Iterator[Server]:

@@ -24,7 +24,7 @@ class _Lock(Struct):
 
 class VibeStore:
     def __init__(self, site: Site) -> None:
-        self._root = _session_root(site)
+        self._root = session_root(site)
         self._finder = Finder(self._root, "unified/*/CURRENT", "unified/*/journal/*.jsonl", "*/messages.jsonl")
         self._log = FailureLog(site.path / "logs" / "vibe.log")
         self._pids: dict[str, int] = {}
@@ -59,7 +59,7 @@ def _holder(lock: _Lock, file: Path, processes: Processes | None) -> Process | N
     return process if process and os.path.realpath(file.with_suffix("")) in processes.open_files(process) else None
 
 
-def _session_root(site: Site) -> Path:
+def session_root(site: Site) -> Path:
     default = site.path / "logs" / "session"
     try:
         config = tomllib.loads(decode_saved((site.path / "config.toml").read_bytes()))
