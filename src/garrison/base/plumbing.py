@@ -54,7 +54,7 @@ def git(
     ok: Collection[int] = (0,),
 ) -> bytes:
     """What git prints when run in `folder`. An exit code outside `ok` is a UserError with git's own reason."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    inherited = outside_git(os.environ)
     command = ["git", "-C", os.fspath(folder), "-c", "core.fsmonitor=false", *arguments]
     try:
         done = subprocess.run(command, input=stdin, capture_output=True, env={**inherited, **_QUIET, **env})
@@ -64,6 +64,11 @@ def git(
         reason = " ".join(done.stderr.decode(errors="replace").split()) or f"exit code {done.returncode}"
         raise UserError(f"git failed in {folder}: {reason.rstrip('.')}.", hint="Fix that, then run this again.")
     return done.stdout
+
+
+def outside_git(environ: Mapping[str, str]) -> dict[str, str]:
+    """The environment as it would be if we had not been started by one of git's hooks or aliases."""
+    return {name: value for name, value in environ.items() if name not in _INHERITED}
 
 
 def find_repository(folder: Path) -> Repository | None:

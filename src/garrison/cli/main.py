@@ -29,6 +29,7 @@ from garrison.cli.rename import rename
 from garrison.cli.replay import replay
 from garrison.cli.service import service
 from garrison.cli.signals import signals
+from garrison.cli.sprint import sprint
 from garrison.cli.status import status
 from garrison.cli.ticket import ticket
 from garrison.cli.top import top
@@ -39,7 +40,7 @@ from garrison.cli.worktree import worktree
 _COMMANDS = [
     *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
     *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
-    *(ticket, handoff, wave, artifact, gate, signals, mcp),
+    *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint),
 ]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")

@@ -24,7 +24,9 @@ from garrison.handoff.wording import gist, remark
 _ARTIFACT_ID = re.compile(r"\bart-[0-9a-f]{12}\b")
 
 
-def dispatch(site: Site, brief: Brief, wave_id: str | None, replaces: str | None = None) -> Assignment:
+def dispatch(
+    site: Site, brief: Brief, wave_id: str | None, replaces: str | None = None, *, supervised: bool = False
+) -> Assignment:
     if encodable(str(site.directory)) != str(site.directory):
         raise UserError(f"The name of {site.directory} is not UTF-8, so no brief can hold it.", hint="Rename it.")
     settings = handoff_settings(site.root)
@@ -35,7 +37,7 @@ def dispatch(site: Site, brief: Brief, wave_id: str | None, replaces: str | None
         wave = waves.joined(records, wave_id, replaced)
         stops.refuse_if_stopped(records, wave, brief, replaced)
         brief = structs.replace(brief, decisions=tuple(dict.fromkeys((*brief.decisions, *stops.constraints(wave)))))
-        text = briefs.text_of(id, brief, str(site.root), settings.max_summary_chars)
+        text = briefs.text_of(id, brief, str(site.root), settings.max_summary_chars, supervised=supervised)
         tokens = estimate_tokens(text)
         briefs.refuse_if_long(brief, tokens, settings.max_brief_tokens)
         outdated = {other.id: other for other in _asked_before(records, brief, str(site.root), wave.id)}

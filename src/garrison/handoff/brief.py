@@ -64,8 +64,8 @@ def is_one_sentence(task: str) -> bool:
     return not any(found[1] is None or found[1].isupper() for found in _NEXT_SENTENCE.finditer(prose))
 
 
-def text_of(id: str, brief: Brief, worktree: str, max_summary_chars: int) -> str:
-    """What the agent is given."""
+def text_of(id: str, brief: Brief, worktree: str, max_summary_chars: int, *, supervised: bool = False) -> str:
+    """What the agent is given. A `supervised` one only prints its report, and its supervisor stores that."""
     rights = "edit only these" if brief.writes else "edit only what is new" if brief.writable else "edit nothing"
     sections = [
         _section(f"Scope, in {worktree} ({rights})", brief.scope),
@@ -75,17 +75,32 @@ def text_of(id: str, brief: Brief, worktree: str, max_summary_chars: int) -> str
         f"{id} is your assignment, as {brief.agent}.\nTask: {brief.task}",
         *filter(None, sections),
         f"Output: {brief.output_format}\nBudget: {brief.max_turns} turns.",
-        f"Report once, with JSON on the stdin of `garrison handoff submit {id} -`, or with Garrison's MCP tool:\n"
-        f'{{"status": "complete|partial|failed", "summary": "up to {max_summary_chars} characters", '
+        _how_to_report(id, max_summary_chars, supervised),
+    ]
+    return "\n\n".join(parts)
+
+
+def _how_to_report(id: str, max_summary_chars: int, supervised: bool) -> str:
+    fields = (
+        f'"status": "complete|partial|failed", "summary": "up to {max_summary_chars} characters", '
         '"confidence": "low|medium|high", "claims": {"question": "short answer"}, '
         '"findings": [{"observation": "", "location": {"path": "", "line": 1, "quote": "exact"}, '
-        '"consequence": "", "unresolved": ""}], "tests": [{"command": "", "passed": true}]}\n'
+        '"consequence": "", "unresolved": ""}]'
+    )
+    if supervised:
+        return (
+            f"End your last message with your report, as one line of JSON:\n{{{fields}}}\n"
+            "Paths start from the root of the worktree, and each quote is checked against its file. "
+            "State no test result: your supervisor runs the tests. Save no report in the worktree."
+        )
+    return (
+        f"Report once, with JSON on the stdin of `garrison handoff submit {id} -`, or with Garrison's MCP tool:\n"
+        f'{{{fields}, "tests": [{{"command": "", "passed": true}}]}}\n'
         'If you know how full your context is, add "context_fraction", from 0 to 1. '
         "Save no report in the worktree.\n"
         "A test result counts only if you ran it with `garrison gate run -- COMMAND` after your last edit.\n"
-        "End your last message with the marker that you get back, alone on the last line.",
-    ]
-    return "\n\n".join(parts)
+        "End your last message with the marker that you get back, alone on the last line."
+    )
 
 
 def refuse_if_long(brief: Brief, tokens: int, max_tokens: int) -> None:

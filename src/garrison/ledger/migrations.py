@@ -205,6 +205,16 @@ WORK_MIGRATIONS = (
         )""",
         "CREATE INDEX receipt_by_tree ON receipt (repository, tree, number)",
     ),
+    (
+        """CREATE TABLE sprint (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+    ),
 )
 
 

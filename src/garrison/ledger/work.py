@@ -1,8 +1,9 @@
-"""The work store: waves, assignments, reports, artifacts and receipts, each belonging to one repository.
+"""The work store: waves, assignments, reports, artifacts, receipts and sprints, each belonging to one repository.
 
-The tables share one shape, so one set of queries serves them all. What a body means is the business of `handoff`.
+The tables share one shape, so one set of queries serves them all. What a body means is its owner's business.
 """
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +17,8 @@ from garrison.ledger.migrations import WORK_MIGRATIONS
 
 # Long, since a report that gives up waiting is work lost.
 BUSY_TIMEOUT_S = 60
+# Holds the path of the store that a sprint's worker must leave to its supervisor.
+SUPERVISED = "GARRISON_SUPERVISED"
 _PARENTS = {"assignment": "wave", "report": "assignment", "artifact": "assignment", "receipt": "tree"}
 _ALL = 2**31 - 1
 
@@ -63,6 +66,11 @@ class WorkStore:
     @contextmanager
     def transaction(self, common_dir: Path, *, write: bool = False) -> Iterator[Rows]:
         """The rows of the repository with this git common directory. An exception undoes every write."""
+        if write and os.environ.get(SUPERVISED) == str(self.path):
+            raise UserError(
+                "A sprint's worker does not write to the ledger, and starts no work of its own.",
+                hint="End with your report as JSON; the supervisor checks and stores it.",
+            )
         try:
             connection = connect(self.path, WORK_MIGRATIONS, self._timeout_s)
         except (sqlite3.Error, OSError) as error:
@@ -87,4 +95,4 @@ class WorkStore:
         return Path(row[0]) if row else None
 
     def unusable(self, error: Exception) -> UserError:
-        return unusable(self.path, error, at_stake="assignments, reports, artifacts and receipts go with it")
+        return unusable(self.path, error, at_stake="assignments, reports, artifacts, receipts and sprints go with it")

@@ -7,7 +7,7 @@ state does not allow raises its subclass `Refused`.
 from garrison.tickets.listing import Listing, list_tickets, read_ticket
 from garrison.tickets.model import Claim, Reason, Refused, Status, Ticket
 from garrison.tickets.numbers import next_number, reserve_ticket
-from garrison.tickets.workflow import block_ticket, close_ticket, open_ticket, start_ticket
+from garrison.tickets.workflow import block_ticket, close_ticket, open_ticket, release_ticket, start_ticket
 
 __all__ = [
     "Claim",
@@ -22,6 +22,7 @@ __all__ = [
     "next_number",
     "open_ticket",
     "read_ticket",
+    "release_ticket",
     "reserve_ticket",
     "start_ticket",
 ]

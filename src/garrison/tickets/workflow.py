@@ -46,6 +46,15 @@ def open_ticket(folder: Path | str, number: int, *, force: bool = False) -> Tick
         return _save(tracker, number, Status.OPEN, ticket.note if ticket.status is Status.OPEN else None, None)
 
 
+def release_ticket(folder: Path | str, number: int, *, by: str) -> None:
+    """End the claim that was made under this name, in whichever worktree, and change no ticket's file."""
+    tracker = find_tracker(folder)
+    with tracker.changing():
+        claim = read_claim(tracker, number)
+        if claim and claim.by == by and not claim.closed:
+            write_claim(tracker, number, None)
+
+
 def block_ticket(folder: Path | str, number: int, reason: str | None = None) -> Ticket:
     """Mark a ticket Blocked, and give up this worktree's claim on it."""
     reason = one_line("reason", reason)

@@ -40,10 +40,9 @@ def new_worktree(
     command, whose output goes to `output`, or else to stderr. As that runs what a repository names, call this only
     for a command that the user typed. If any step fails or is interrupted, the folder and the branch are removed.
     """
-    source = find_repository(folder)
-    if source is None:
-        raise UserError(f"{folder.absolute()} is not in a git repository.", hint="Run this in one, or give -d DIR.")
-    path, commit = _place(source, name), _commit(source, base)
+    source = _source(folder)
+    _check_name(source, name)
+    path, commit = place_for(folder, name), _commit(source, base)
     setup = (with_repository(Settings(), source.root).worktree_setup or None) if run_setup else None
     included = included_files(source.root)
     with ExitStack() as undo:
@@ -52,7 +51,7 @@ def new_worktree(
         undo.callback(shutil.rmtree, path, ignore_errors=True)
         git(source.root, "branch", "--no-track", name, commit)
         undo.callback(_try_git, source.root, "branch", "--delete", "--force", name)
-        undo.callback(_remove, source.root, path)
+        undo.callback(remove_worktree, source.root, path)
         git(source.root, "worktree", "add", "--quiet", str(path), name, env=MAY_FETCH)
         submodules = tuple(add_submodules(source.root, path))
         copied = tuple(copy_files(included, source.root, path))
@@ -62,8 +61,22 @@ def new_worktree(
     return Worktree(path=str(path), branch=name, commit=commit, copied=copied, submodules=submodules, setup=setup)
 
 
-def _place(source: Repository, name: str) -> Path:
-    """Named after the main checkout, whichever worktree this is run in."""
+def place_for(folder: Path, name: str) -> Path:
+    """Where `new_worktree` puts it: named after the main checkout, whichever worktree this is run in."""
+    source = _source(folder)
+    main = Checkout(source.root, source.git_dir).repository()
+    # A bare repository's or a submodule's git folder says nothing of where checkouts go.
+    beside = source.root if main == source.common_dir else main
+    return beside.with_name(f"{beside.name}-{name.replace('/', '-')}")
+
+
+def _source(folder: Path) -> Repository:
+    if (source := find_repository(folder)) is None:
+        raise UserError(f"{folder.absolute()} is not in a git repository.", hint="Run this in one, or give -d DIR.")
+    return source
+
+
+def _check_name(source: Repository, name: str) -> None:
     is_plain = len(name) <= MAX_NAME_LENGTH and re.fullmatch(r"\w[\w./+-]*", name) and name != "HEAD"
     ref = f"refs/heads/{name}"
     if not is_plain or git(source.root, "check-ref-format", "--normalize", ref, ok=(0, 1)).strip() != ref.encode():
@@ -73,10 +86,6 @@ def _place(source: Repository, name: str) -> Path:
         )
     if git(source.root, "rev-parse", "--verify", "--quiet", ref, ok=(0, 1)):
         raise UserError(f"There is a branch {name} already.", hint="Choose another name.")
-    main = Checkout(source.root, source.git_dir).repository()
-    # A bare repository's or a submodule's git folder says nothing of where checkouts go.
-    beside = source.root if main == source.common_dir else main
-    return beside.with_name(f"{beside.name}-{name.replace('/', '-')}")
 
 
 def _commit(source: Repository, base: str) -> str:
@@ -111,7 +120,8 @@ def _set_up(command: str, source: Path, path: Path, output: IO[bytes] | None) ->
         )
 
 
-def _remove(source: Path, path: Path) -> None:
+def remove_worktree(source: Path, path: Path) -> None:
+    """With all that is in it. A failure is silent."""
     # A setup may have made folders read-only, as Go's module cache is.
     for folder, _, _ in os.walk(path):
         with suppress(OSError):
