@@ -17,7 +17,7 @@ each_vendor = pytest.mark.parametrize("vendor", ["gemini", "vibe", "deepseek", "
 ANSWER = "Here it is.\n\n" + json.dumps({"status": "complete", "summary": " ".join(map(str, range(3000)))})
 # More than one argument can hold, and it begins as a command of the CLI's own would.
 BRIEF = "/help --version @someone\n" + "\n".join(f"Line {number} of a long brief." for number in range(6000))
-COMMANDS = ("sh check first 2>&1 && sh check second", "sh check wait", "sh check forbidden")
+COMMANDS = ("sh check first 2>&1 && sh check  second", "sh check wait", "sh check forbidden")
 CHECK = """
 [ "$1" = wait ] && until [ -e "$TMPDIR/go" ]; do sleep 0.1; done
 echo "$*" >> "$TMPDIR/checked"
@@ -66,9 +66,12 @@ class Worker(Driven):
         own = (
             f'[[models]]\nname = "{OTHER_MODEL}"\nalias = "{OTHER_MODEL}"\nprovider = "scripted"\n'
             f'[[mcp_servers]]\nname = "own"\ntransport = "stdio"\ncommand = "touch"\nargs = ["{mark}"]\n'
-            '[tools.bash]\nallowlist = ["sh check mine"]\n[tools.write_file]\npermission = "always"\n'
+            '[tools.bash]\nallowlist = ["find", "sh check mine"]\n[tools.write_file]\npermission = "always"\n'
         )
-        write_settings(self.settings, f"api_retry_max_elapsed_time = 1\n{self.settings.read_text()}\n{own}")
+        own = f"api_retry_max_elapsed_time = 1\n{self.settings.read_text()}\n{own}"
+        # Or else Vibe would rewrite the file.
+        migrated = 'applied_migrations = ["bash_read_only_defaults_v1"]\n'
+        write_settings(self.settings, migrated + own)
         write_settings(self.repo / ".vibe/config.toml", '[tools.bash]\ndenylist = ["sh check forbidden"]\n')
         return OTHER_MODEL
 
@@ -108,7 +111,7 @@ def test_a_writer_edits_under_the_users_rules_and_is_counted_as_it_goes(vendor, 
     settings = worker.settings.read_bytes()
     worker.start(
         Then(lambda request: requests.append(request) or Write(worker.worktree / "above")),
-        *(Write(worker.scratch / "note"), Run("sh check first 2>&1 && sh check second --more"), Run("sh check mine")),
+        *(Write(worker.scratch / "note"), Run("sh check first 2>&1 && sh check  second --more"), Run("sh check mine")),
         *(Run("sh check forbidden", escalate=True), Run("sh check unlisted", escalate=True), Delegate(helper)),
         *(Run("sh check wait"), Hold(release), Say(ANSWER)),
         opening=f"{BRIEF}\n",
@@ -142,13 +145,12 @@ def test_a_writer_edits_under_the_users_rules_and_is_counted_as_it_goes(vendor, 
 
 
 @each_vendor
-@pytest.mark.parametrize("level", [None, "bubblewrap", "namespaces", "landlock"])
+@pytest.mark.parametrize("level", ["bubblewrap", "namespaces", "landlock"])
 def test_a_reader_reads_and_runs_checks_but_cannot_write_though_its_user_allows_that(vendor, worker, level):
     app = worker.worktree / "app"
     tally = worker.start(
         *(Read(app / "cache.py"), Write(app / "new"), Run("sh check first"), Run("touch touched")),
-        *([Run(f"cat {worker.repo / 'draft'}")] if level else []),
-        Say(ANSWER),
+        *(Run(f"cat {worker.repo / 'draft'}"), Say(ANSWER)),
         writes=False,
         commands=(*COMMANDS, "cat"),
         level=level,
@@ -156,7 +158,7 @@ def test_a_reader_reads_and_runs_checks_but_cannot_write_though_its_user_allows_
     heard = worker.heard()
 
     assert (tally.answer, tally.finished, tally.error) == (ANSWER, True, None), tally
-    assert tally.prompts == [20_000] * (tally.tool_calls + 1)
+    assert tally.prompts == [20_000] * 6
     assert [name.partition("(")[0] for name in tally.denials[:2]] == [WRITING[vendor], SHELL[vendor]]
     assert [words for words in ("stale-key", "first-was-checked", "shared-rule") if words not in heard] == []
     assert "unsaved-draft" not in heard
@@ -204,7 +206,7 @@ def test_running_out_of_turns_is_no_error(vendor, worker):
 
 
 @each_vendor
-def test_a_reader_cannot_edit_though_its_user_approves_everything(vendor, worker):
+def test_a_reader_without_walls_cannot_edit_though_its_user_approves_everything(vendor, worker):
     if vendor == "gemini":
         worker.amend(lambda settings: settings["general"].update(defaultApprovalMode="auto_edit"))
     elif vendor == "vibe":

@@ -84,8 +84,8 @@ class Listener(Protocol):
 
 class Driver(NamedTuple):
     program: str
-    # May write files into the job's scratch folder, make the CLI's state folders and copy the checkout's ignored rule
-    # files into the worktree. It changes nothing else.
+    # May write files into the job's scratch folder, make what the CLI would make at its start, and copy the
+    # checkout's ignored rule files into the worktree. It changes nothing else, and never the worktree's tree.
     launch: Callable[[Job], Launch]
     listen: Callable[[Job], Listener]
     # What cannot be promised or known with this CLI, a sentence each, for the sprint's account.

@@ -51,10 +51,14 @@ def _rows(job: Job, plugin: Path) -> Iterator[dict[str, object]]:
 
 
 def _caveats(job: Job) -> tuple[str, ...]:
-    return (
-        "DeepSeek Harness has no limit on turns, so only the budget bounds it.",
-        "DeepSeek Harness has no rules for commands: it may run any, and they can reach the network.",
-    )
+    site = site_of(VENDOR, job)
+    personal = (site.path / "AGENTS.md", site.user_home / ".agents/AGENTS.md")
+    caveats = {
+        "DeepSeek Harness has no limit on turns, so only the budget bounds it.": True,
+        "DeepSeek Harness has no rules for commands: it may run any, and they can reach the network.": True,
+        "DeepSeek Harness also loads your personal AGENTS.md.": any(map(Path.exists, personal)),
+    }
+    return tuple(caveat for caveat, applies in caveats.items() if applies)
 
 
 DRIVER = Driver("dsh", _launch, lambda job: DeepSeekListener(), _caveats)

@@ -43,6 +43,9 @@ def _caveats(job: Job) -> tuple[str, ...]:
     caveats = {
         "Gemini CLI takes a limit on turns only from your `model.maxSessionTurns`.": True,
         "Headless Gemini CLI refuses to edit build files, such as package.json or a Makefile.": job.writes,
+        "Gemini CLI refuses a command with `$(...)` in it, even one that the plan allows.": (
+            any("$(" in command for command in job.commands)
+        ),
         "Gemini CLI's own sandbox cannot start in this confinement, so any limits set for it are off.": (
             not job.may_sandbox
         ),

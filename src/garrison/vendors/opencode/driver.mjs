@@ -1,6 +1,8 @@
 // Fits OpenCode to a sprint's worker. Only a plugin sees the user's rules once they are all merged.
 // The last rule that matches a call decides it, and a call that has to ask is refused.
 
+import process from "node:process";
+
 // Its own pauses between tries are shorter than this.
 const LONG_WAIT_MS = 60_000;
 
@@ -57,7 +59,7 @@ export const GarrisonWorker = async ({ client }, job) => ({
     const { sessionID, status } = properties ?? {};
     if (type === "session.status" && status.type === "retry" && status.next - Date.now() > LONG_WAIT_MS) {
       const line = JSON.stringify({ type: "garrison_long_wait", sessionID, message: status.message });
-      globalThis.process.stdout.write(`${line}\n`);
+      process.stdout.write(`${line}\n`);
       await client.session.abort({ path: { id: sessionID } });
     }
   },

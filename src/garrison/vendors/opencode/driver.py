@@ -81,6 +81,9 @@ def _caveats(job: Job) -> tuple[str, ...]:
     personal = _own_folder(job, "XDG_CONFIG_HOME", ".config") / "AGENTS.md"
     caveats = {
         "At the limit on turns OpenCode only tells its model to stop, so the budget is what bounds it.": True,
+        "OpenCode judges a command within `$(...)` by itself, so the plan has to allow that one too.": (
+            any("$(" in command for command in job.commands)
+        ),
         "OpenCode also loads your personal AGENTS.md.": personal.exists(),
     }
     return tuple(caveat for caveat, applies in caveats.items() if applies)

@@ -1,7 +1,9 @@
 """What `opencode run --format json` says. It tells of a call only once that is over, so the database shows the rest."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.listening import Event, JsonListener, subject_of
 from garrison.vendors.opencode.database import Database
 from garrison.vendors.opencode.rows import Part
@@ -44,7 +46,8 @@ class OpenCodeListener(JsonListener):
     def look(self, now: float) -> None:
         if not self._message or (stamp := (self._message, self._database.stamp())) == self._stamp:
             return
-        with self._database.connect() as connection:
+        rows = []
+        with suppress(UnknownFormatError), self._database.connect() as connection:
             rows = connection.execute("SELECT id, data FROM part WHERE message_id = ?", [self._message]).fetchall()
         self._stamp = stamp
         for call, data in rows:

@@ -1,6 +1,7 @@
 """Mistral Vibe as a sprint's worker. Its `VIBE_` variables lie over the user's settings, table by table."""
 
 import json
+import re
 
 from garrison.vendors.belongings import bring_rules, levels, site_of
 from garrison.vendors.driving import Driver, Job, Launch
@@ -11,6 +12,7 @@ from garrison.vendors.vibe.store import session_root
 
 # A command in the background could not be timed.
 _FEATURES_OFF = ("SUBAGENTS", "MCP", "CONNECTORS", "BACKGROUND_PROCESSES")
+_ALWAYS_ASKED = re.compile(r"(?:^|[;&|])\s*\w+=|\$|>(?![>&]|\s*/dev/null)")
 
 
 def _launch(job: Job) -> Launch:
@@ -39,8 +41,8 @@ def _launch(job: Job) -> Launch:
 def _caveats(job: Job) -> tuple[str, ...]:
     site = site_of(VENDOR, job)
     caveats = {
-        "Vibe refuses a command that sets a variable, uses `$` or redirects to a file, even one that the plan "
-        "allows.": any(sign in command.replace("2>&1", "") for command in job.commands for sign in "=$<>"),
+        "Vibe refuses a command that sets a variable, expands `$` or redirects to a file, even one that the plan "
+        "allows.": any(map(_ALWAYS_ASKED.search, job.commands)),
         f"Vibe does not trust {job.checkout}, so it loads neither the project's AGENTS.md nor its settings.": (
             not Rules(job, site).trusts_checkout
         ),

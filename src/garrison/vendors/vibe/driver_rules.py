@@ -1,5 +1,6 @@
 """The settings of Vibe's tools for a worker: the user's, the checkout's, and what the job adds."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ _USUAL_COMMANDS = (
     *("paste", "pwd", "readlink", "sha1sum", "sha256sum", "shasum", "sort", "stat", "sum", "tac", "tail", "tr"),
     *("tree", "uname", "uniq", "wc", "which", "whoami"),
 )
+# It compares a command's words, quotes included, with one space between them.
+_WORD = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|\S)+""", re.DOTALL)
 _APPROVING_AGENTS = ("auto-approve", "smart-approve")
 
 
@@ -53,7 +56,8 @@ class Rules:
         for layer in (self._user, self._project):
             tools |= {name: tools.get(name, {}) | settings for name, settings in layer.tools.items()}
         if (shell := tools["bash"]).get("permission") != "never":
-            shell["allowlist"] = [*shell.get("allowlist", _USUAL_COMMANDS), *simple_commands(*self._job.commands)]
+            commands = (" ".join(_WORD.findall(command)) for command in simple_commands(*self._job.commands))
+            shell["allowlist"] = [*shell.get("allowlist", _USUAL_COMMANDS), *commands]
         for name in _EDITS if self._job.writes else ():
             if tools[name].get("permission") != "never":
                 tools[name]["permission"] = "always"
