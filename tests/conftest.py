@@ -1,6 +1,7 @@
 """Every test gets a temporary home, an environment with nothing of its runner's, and only its own processes."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -14,6 +15,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 KEPT_VARIABLES = ("PATH", "CI")
+
+
+def pytest_configure():
+    # `nohup` and a shell's `&` leave these ignored, which the processes that tests signal would inherit.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ _MAX_LINE_BYTES = 2_000
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 _FAILURE = re.compile(
     r"""
-    (?:FAILED|ERROR)\ ([^\s(]\S*(?:\[.*?\])?)(?:\ -\ .*)?     # pytest
+    (?:FAILED|ERROR)\ ([^\s(](?:\S*?\[.*?\]|\S*))(?:\ -\ .*)? # pytest
     | (?:FAIL|ERROR):\ (\w+\ \(.+)                            # unittest
     | ---\ FAIL:\ (\S+).*                                     # go test
     | test\ (.+)\ \.\.\.\ FAILED                              # cargo

@@ -123,7 +123,8 @@ def parse_plan(text: str, name: str = "The plan") -> Plan:
 def checked(given: Plan | dict[str, Any], name: str = "The plan") -> Plan:
     try:
         data = msgspec.json.encode(given)
-        plan = msgspec.json.decode(data, type=Plan)
+        # Not from that JSON, which would turn `nan` into a limit left out.
+        plan = msgspec.convert(msgspec.to_builtins(given), Plan)
     except (msgspec.DecodeError, UnicodeError) as error:
         problem = str(error)[:300].replace("`$.", "`").replace(" - at ", " at ")
         raise UserError(f"{name} does not fit its schema: {problem}.", hint=_hint(problem)) from error

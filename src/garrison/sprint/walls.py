@@ -32,14 +32,20 @@ def walls_for(job: Job, launch: Launch, command: Sequence[str], common_dir: Path
     checkouts = (job.checkout, *([common_dir.parent] if common_dir.name == ".git" else []))
     searched = (job.environ.get(name, "").split(os.pathsep) for name in ("PATH", "PYTHONPATH"))
     needed = (
-        *(Path(job.environ.get("HOME", "/")), job.worktree, common_dir, Path(sys.prefix), *launch.reads),
+        *(Path(job.environ.get("HOME", "/")), Path(sys.prefix), *launch.reads),
         *(folder / name for folder in (job.worktree, job.folder) for name in VIRTUAL_ENVIRONMENTS),
         *(_installation(Path(entry)) for entries in searched for entry in entries if os.path.isabs(entry)),
         *(place for word in command for place in _named(word, checkouts)),
     )
     temporary = {real(folder) for folder in ("/tmp", tempfile.gettempdir())}
-    shown = tuple(path for path in dict.fromkeys(needed) if real(path) not in temporary)
-    return Walls(writable=(job.scratch, *launch.state), hidden=checkouts, shown=shown)
+    writable = (job.scratch, *launch.state)
+    # Showing a path makes it read-only.
+    shown = (
+        path
+        for path in dict.fromkeys(needed)
+        if real(path) not in temporary and not any(real(path).is_relative_to(real(folder)) for folder in writable)
+    )
+    return Walls(writable=writable, hidden=checkouts, shown=(job.worktree, common_dir, *shown))
 
 
 def _named(word: str, checkouts: Sequence[Path]) -> Iterator[Path]:

@@ -23,7 +23,8 @@ def _launch(job: Job) -> Launch:
     arguments += ["--approval-mode", "auto_edit" if job.writes else "default"]
     # Each of these two flags replaces the user's setting. Of rules with the same priority, the first wins.
     arguments += [f"--policy={path}" for path in (*rules.own_policies(), policy)]
-    arguments += [f"--allowed-tools={','.join(rules.whole_tools())}"]
+    # It refuses an empty one.
+    arguments += [f"--allowed-tools={','.join(rules.whole_tools()) or 'garrison-none'}"]
     # An empty list would allow every server.
     arguments += ["--allowed-mcp-server-names=garrison-none"]
     arguments += [f"--include-directories={folder}" for folder in (job.worktree, job.scratch) if folder != job.folder]
