@@ -15,6 +15,7 @@ from garrison.sensors.contract import Watcher
 from garrison.sensors.descendants import DescendantSensor
 from garrison.sensors.hooks import HookSensor
 from garrison.sensors.leases import LeaseSensor
+from garrison.sensors.quota import QuotaSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.stored import LedgerSensor
 from garrison.sensors.transcripts import TranscriptSensor
@@ -66,6 +67,7 @@ class Monitor:
             self._leases,
             DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
+            QuotaSensor(found, lambda site: [key for sensor in self._transcripts for key in sensor.following(site)]),
         ]
         if with_load:
             from garrison.sensors.load.sensor import LoadSensor
@@ -154,7 +156,7 @@ class Monitor:
 def _news(state: State) -> object:
     """All but the load and the times of the readings, which always change and wait for the next heartbeat."""
     health = [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
-    return state.sessions, state.silences, state.milestones, state.background, health
+    return state.sessions, state.silences, state.milestones, state.background, state.quotas, health
 
 
 def status(settings: Settings) -> World:

@@ -69,6 +69,10 @@ class TranscriptSensor:
         bad_lines = sum(f.transcript.bad_lines for f in self._followed.values() if f.transcript)
         yield reading(self._vendor.id, self._site.path, self._read_at, problems, bad_lines)
 
+    def following(self, site: Site) -> Collection[str]:
+        """The keys of the transcripts that it follows in that home."""
+        return self._followed.keys() if site is self._site else ()
+
     def close(self) -> None:
         if self._store:
             self._store.close()

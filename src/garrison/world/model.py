@@ -5,6 +5,7 @@ from datetime import datetime
 
 from garrison.world.load import Load
 from garrison.world.observations import SensorRead
+from garrison.world.quota import Quota
 from garrison.world.state import Reading
 from garrison.world.terms import (
     Activity,
@@ -195,3 +196,4 @@ class World:
     service: bool = False
     # The latest, oldest first. Only a running server has any.
     notifications: tuple[Notification, ...] = ()
+    quotas: tuple[Quota, ...] = ()

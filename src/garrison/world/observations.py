@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from garrison.world.load import Load
+from garrison.world.quota import Quota
 from garrison.world.terms import (
     Activity,
     BatchState,
@@ -312,6 +313,13 @@ class TreesMeasured:
 
 
 @dataclass(frozen=True)
+class QuotasRead:
+    """The latest reading of every plan's quota. It replaces the last."""
+
+    quotas: tuple[Quota, ...]
+
+
+@dataclass(frozen=True)
 class BatchSeen:
     """How far a classification batch has got. `name` is its rubric's; its items never come here."""
 
@@ -383,4 +391,4 @@ class LedgerRead:
 
 
 BackgroundFact = ConnectorSeen | ConnectorGone | ProcessSeen | ProcessGone | BatchSeen | BatchGone
-Observation = Fact | BackgroundFact | SensorRead | LedgerRead | TreesMeasured | Load
+Observation = Fact | BackgroundFact | SensorRead | LedgerRead | TreesMeasured | Load | QuotasRead

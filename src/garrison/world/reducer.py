@@ -17,6 +17,7 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
     sessions, sensors = dict(state.sessions), dict(state.sensors)
     milestones, silences = set(state.milestones), state.silences
     names, background, trees, load = state.names, state.background, state.trees, state.load
+    quotas = state.quotas
 
     def note(milestone: o.Milestone | None) -> None:
         if milestone:
@@ -35,6 +36,8 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
                 trees = observation.trees
             case Load():
                 load = observation
+            case o.QuotasRead():
+                quotas = observation.quotas
             case o.SessionOpened():
                 sessions[observation.session] = _opened(observation, sessions, names, state)
             case o.Forgotten():
@@ -53,7 +56,9 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
         # A session that ended within its closeout grace does not rot afterwards.
         note(relay.rot_reached(session, session.last_record_at if session.ended else now, milestones))
     background = without_old_batches(background, now)
-    return State(state.settings, sessions, sensors, frozenset(milestones), silences, names, background, trees, load)
+    return State(
+        state.settings, sessions, sensors, frozenset(milestones), silences, names, background, trees, load, quotas
+    )
 
 
 def _opened(

@@ -28,6 +28,7 @@ from garrison.world.observations import (
     Usage,
     WindowReported,
 )
+from garrison.world.quota import Quota
 from garrison.world.terms import Outcome, Stage, ToolKind
 
 
@@ -139,3 +140,4 @@ class State:
     background: Background = field(default_factory=Background)
     trees: Mapping[str, Usage] = field(default_factory=dict)
     load: Load | None = None
+    quotas: tuple[Quota, ...] = ()

@@ -12,6 +12,7 @@ from garrison.world.handoffs import shown_handoffs
 from garrison.world.leases import LEASE_TERM, Lease, is_live
 from garrison.world.model import Alert, HeldLease, Session, World
 from garrison.world.outfits import outfit_for
+from garrison.world.quota import quotas_at
 from garrison.world.state import SessionState, State
 from garrison.world.terms import Activity, AlertKind, Severity
 from garrison.world.weather import is_stale, weather
@@ -60,6 +61,7 @@ def describe(state: State, now: datetime) -> World:
         processes=background.processes(state.background, now),
         batches=batches,
         load=state.load,
+        quotas=quotas_at(state.quotas, now),
     )
 
 
