@@ -51,6 +51,8 @@ class Settings(NamedTuple):
     guard_distill_except: Sequence[str] = ()
     # A shell command that makes a new worktree usable.
     worktree_setup: str | None = None
+    # A model's name, or a glob of names, to its dollars for a million tokens of each kind, in the order of the file.
+    prices: Mapping[str, Mapping[str, float]] = {}
 
 
 class _Key(NamedTuple):
@@ -59,6 +61,8 @@ class _Key(NamedTuple):
     accepts: Callable[[Any], bool]
     # Whether the value may hold a key, which an error would carry into a log.
     private: bool = False
+    # Whether the value is a table, and not a section of further keys.
+    whole: bool = False
 
 
 def _whole(low: int, high: int) -> Callable[[Any], bool]:
@@ -88,6 +92,17 @@ def _is_command(value: Any) -> bool:
     return not value or value[0].startswith(("/", "~/")) or (value[0] != "" and "/" not in value[0])
 
 
+def _is_price(value: Any) -> bool:
+    required, optional = {"input", "output"}, {"cache_read", "cache_write", "cache_write_1h"}
+    if not (isinstance(value, dict) and required <= value.keys() <= required | optional):
+        return False
+    return all(type(dollars) in (int, float) and 0 <= dollars <= 1_000_000 for dollars in value.values())
+
+
+_PRICE = (
+    "the dollars for a million tokens of `input` and `output`, and if they differ, of `cache_read`, `cache_write` and "
+    '`cache_write_1h`. Quote a name that has a dot, as in [prices."gpt-5.5"]'
+)
 _is_tokens = _whole(1_000, 1_000_000_000)
 _is_folder_list = _list_of(lambda folder: folder.startswith(("/", "~/")) and "\0" not in folder)
 _TOKENS = "a whole number of tokens, 1000 or more, such as 250000"
@@ -141,6 +156,7 @@ def load_settings(
         "notifications.kinds": _Key("notify_kinds", kinds, _list_of(alert_kinds.__contains__)),
         "notifications.delay_s": _Key("notify_delay_s", *delay),
         **{f"notifications.delays_s.{kind}": _Key("notify_delays_s", *delay) for kind in alert_kinds},
+        "prices.*": _Key("prices", _PRICE, _is_price, whole=True),
         "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
         "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
     }
@@ -185,13 +201,14 @@ def _wildcard(parts: tuple[str, ...]) -> str:
 
 
 def _leaves(
-    table: Mapping[str, Any], keys: Collection[str], above: tuple[str, ...] = ()
+    table: Mapping[str, Any], keys: Mapping[str, _Key], above: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], Any]]:
     for name, value in table.items():
         parts = (*above, name)
         dotted = ".".join(parts)
         is_section = any(key.startswith(f"{dotted}.") for key in keys)
-        if isinstance(value, dict) and dotted not in keys and (value or is_section):
+        is_leaf = dotted in keys or (_wildcard(parts) in keys and keys[_wildcard(parts)].whole)
+        if isinstance(value, dict) and not is_leaf and (value or is_section):
             yield from _leaves(value, keys, parts)
         else:
             yield parts, value

@@ -9,18 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from weakref import WeakValueDictionary
-
-from msgspec import Struct
 
 from garrison.base.files import first_line
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
 from garrison.vendors.gemini.document import DocumentTranscript
 from garrison.vendors.gemini.project import Project, is_transcript, with_running_subagents
+from garrison.vendors.gemini.roots import hashed, root_of, slugs
 from garrison.vendors.gemini.transcript import GeminiReader
-from garrison.vendors.reading.decoding import Name, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.reading.log import LogTranscript
 from garrison.vendors.reading.matching import START_SLACK
@@ -30,10 +27,6 @@ from garrison.world.terms import Activity, Need
 
 # Several times what an allowed command takes to start.
 _UNSTARTED_FOR = timedelta(seconds=3)
-
-
-class _Projects(Struct):
-    projects: dict[Name, Name]
 
 
 class GeminiStore:
@@ -84,21 +77,13 @@ class GeminiStore:
 
     def _new_reader(self, path: Path) -> GeminiReader:
         folder = next(parent.parent for parent in path.parents if parent.name == "chats")
-        reader = self._readers[str(path)] = GeminiReader(path, self._root_of(folder))
+        reader = self._readers[str(path)] = GeminiReader(path, root_of(folder))
         return reader
-
-    def _slugs(self) -> dict[str, str]:
-        return (read_document(self._site.path / "projects.json", _Projects) or _Projects({})).projects
-
-    def _root_of(self, folder: Path) -> str | None:
-        if root := first_line(folder / ".project_root").decode("utf-8-sig", "replace"):
-            return root
-        return next((root for root, slug in self._slugs().items() if folder.name in (slug, _hash(root))), None)
 
     def _project(self, cwd: str) -> Project | None:
         if cwd in self._projects:
             return self._projects[cwd]
-        slug = self._slugs().get(cwd) or _hash(cwd)
+        slug = slugs(self._site.path).get(cwd) or hashed(cwd)
         folders = (self._site.path / "tmp").glob("*")
         folder = next((f for f in folders if f.name == slug or self._is_for(f, cwd)), None)
         return Project(folder) if folder else None
@@ -125,11 +110,6 @@ class GeminiStore:
 
 def _is_gemini(program: str) -> bool:
     return os.path.basename(program) in ("gemini", "gemini.js") or "/gemini-cli/dist/" in program
-
-
-def _hash(root: str) -> str:
-    """What the oldest versions call a project's folder."""
-    return sha256(os.fsencode(root)).hexdigest()
 
 
 def open_store(site: Site) -> Store:

@@ -26,6 +26,15 @@ class ZstdTail(Tail):
         super().__init__(path, tail_bytes and tail_bytes // _RATIO)
         self._jump(0)
 
+    @property
+    def frame_start(self) -> int:
+        """Of the frame that is being read, or that is to come."""
+        return self._frame_start
+
+    def lines_from(self, file: BinaryIO, frame_start: int) -> Iterator[bytes | Mark]:
+        self._jump(frame_start)
+        return self._read_to(file, os.fstat(file.fileno()).st_size)
+
     def _jump(self, offset: int) -> None:
         super()._jump(offset)
         self._begin_frame()

@@ -24,7 +24,7 @@ from garrison.world.terms import Contact
 STORE_FORMAT = "mistral.vibe.unified-session-store/v1"
 
 
-class _Current(Struct):
+class Current(Struct):
     store_format: str
     generation: Name = ""
 
@@ -60,7 +60,7 @@ class _Identity(Struct):
     kind: str
 
 
-class _RuntimeState(Struct):
+class RuntimeState(Struct):
     session_metadata: Metadata
     identity: _Identity | None = None
     callbacks: list[Callback] = []
@@ -81,7 +81,7 @@ class _Meta(Struct):
     config: _Config
 
 
-def _model_in(file: Path) -> str | None:
+def model_in(file: Path) -> str | None:
     meta = read_document(file, _Meta)
     return (meta.config.model_name or meta.config.active_model) if meta else None
 
@@ -106,7 +106,7 @@ class VibeTranscript:
         if (current := stamp(self._current)) is None:
             raise FileNotFoundError(self._current)
         if (meta := stamp(self._meta)) != self._meta_stamp:
-            self._meta_stamp, self._model = meta, _model_in(self._meta)
+            self._meta_stamp, self._model = meta, model_in(self._meta)
         if current != self._stamp:
             if self._load_snapshot():
                 self._stamp = current
@@ -130,7 +130,7 @@ class VibeTranscript:
         yield from self._observer.drain()
 
     def _load_snapshot(self) -> bool:
-        if (current := read_document(self._current, _Current)) is None:
+        if (current := read_document(self._current, Current)) is None:
             return False
         if current.store_format != STORE_FORMAT:
             raise UnknownFormatError(f"its store format is not {STORE_FORMAT}")
@@ -138,7 +138,7 @@ class VibeTranscript:
         if (manifest := read_document(generation / "manifest.json", _Manifest)) is None:
             return False
         state = read_document(generation / Path(manifest.projection_state.path).name, _ProjectionState)
-        runtime = read_document(generation / Path(manifest.runtime_state.path).name, _RuntimeState)
+        runtime = read_document(generation / Path(manifest.runtime_state.path).name, RuntimeState)
         if state is None or runtime is None:
             return False
         self._apply(state.snapshot, runtime, manifest.projection_state.chunks or [])
@@ -147,7 +147,7 @@ class VibeTranscript:
             self._journal = Tail(journal, self._tail_bytes)
         return True
 
-    def _apply(self, snapshot: Envelope, runtime: _RuntimeState, chunks: list[str]) -> None:
+    def _apply(self, snapshot: Envelope, runtime: RuntimeState, chunks: list[str]) -> None:
         observer, session, metadata = self._observer, snapshot.session, runtime.session_metadata
         # A fork names a parent too, but is a session of its own.
         parent = session.parent_session_id if runtime.identity is None or runtime.identity.kind == "subagent" else None

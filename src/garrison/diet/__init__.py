@@ -1,0 +1,1 @@
+"""What instruction files weigh: how they grew, what each vendor loads, and moving their sections into skills."""
