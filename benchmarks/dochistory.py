@@ -31,16 +31,17 @@ def section(chance):
 
 
 def write_history(folder, documents, commits):
-    """Every commit adds a section to one document, and changes a source file. Packed, as a clone is."""
+    """Every commit inserts a section somewhere in a document, and changes a source file. Packed, as a clone is."""
     chance, story = random.Random(1), Story(folder)
     names = ["AGENTS.md", "CLAUDE.md", *(f".agents/skills/s{number}/SKILL.md" for number in range(3))]
     names += [f"docs/part{number % 3}/page{number}.md" for number in range(documents - len(names))]
-    texts = {name: "".join(section(chance) for _ in range(10)) for name in names}
-    story.commit(texts)
+    texts = {name: [section(chance) for _ in range(10)] for name in names}
+    story.commit({name: "".join(sections) for name, sections in texts.items()})
     for number in range(1, commits):
         name = chance.choice(names)
-        texts[name] += section(chance)
-        story.commit({name: texts[name], f"src/part{number % 10}/file{number % 97}.py": str(number)}, day=number / 8)
+        texts[name].insert(chance.randrange(len(texts[name])), section(chance))
+        source = f"src/part{number % 10}/file{number % 97}.py"
+        story.commit({name: "".join(texts[name]), source: str(number)}, day=number / 8)
     run(story.save(), "repack", "-adf")
     return folder
 

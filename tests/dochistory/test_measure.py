@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from garrison.base.markdown import Document
-from garrison.diet.history.measure import Size, measure
+from garrison.diet.history.measure import Meter, Size
 
 
 @pytest.mark.parametrize(
@@ -16,11 +16,12 @@ from garrison.diet.history.measure import Size, measure
         (b"\xef\xbb\xbf# A\n", Size(7, 1, 2, 1, 1)),
         ("# Café\nolé\n".encode("latin-1"), Size(11, 2, 3, 2, 1)),
         ("# Café\nolé\n".encode("utf-16"), Size(24, 2, 3, 6, 1)),
+        (b"---\na: b\n## c\n---\n## D", Size(22, 5, 8, 5, 1)),
         (b"\x89PNG\r\n\x1a\n\0\0", None),
     ],
 )
 def test_counts(data, size):
-    assert measure(data) == size
+    assert Meter().measure(data) == size
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_counts(data, size):
     ],
 )
 def test_headings(text, headings):
-    assert measure(text.encode()).headings == headings
+    assert Meter().measure(text.encode()).headings == headings
 
 
 LINES = ["# A", "## B #", "#", "#x", "   # C", "    # D", "text", "", "```", "```sh", "````", "```~", "~~~", "~~~ `x`"]
@@ -49,11 +50,9 @@ LINES += ["  ```", "    ```", "``` ", "```a`b", "<!--", "<!-- x -->", "<!-->", "
 
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(LINES), max_size=12), st.sampled_from(["\n", "\r\n"]))
-def test_headings_are_those_that_the_markdown_parser_finds(lines, line_end):
-    data = line_end.join(lines).encode()
-    assert measure(data).headings == len(Document(data).sections)
-
-
-@given(st.text("ab é\t\r\n"))
-def test_words_are_runs_between_white_space(text):
-    assert measure(text.encode()).words == len(text.split())
+def test_counts_are_the_markdown_parsers_whatever_was_measured_before(lines, line_end):
+    meter = Meter()
+    for start in range(len(lines)):
+        data = line_end.join(lines[start:]).encode()
+        size, parsed = meter.measure(data), Document(data)
+        assert (size.lines, size.words, size.headings) == (len(parsed.lines), len(data.split()), len(parsed.sections))

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from garrison.diet.history.clone import Clone
-from garrison.diet.history.measure import Size, measure
+from garrison.diet.history.measure import Meter, Size
 
 CAT_FILE = ("cat-file", "--batch", "--buffer")
 
@@ -13,12 +13,13 @@ Sizes = dict[str, Size | None]
 
 def measure_blobs(clone: Clone, blobs: Collection[str]) -> Sizes:
     sizes: Sizes = {}
+    meter = Meter()
     with clone.stream(*CAT_FILE, lines=_at_hand(clone, blobs) if clone.partial else blobs) as output:
         for header in output:
             # The other answer is "ID missing".
             blob, found, length = header.partition(b" blob ")
             if found:
-                sizes[blob.decode()] = measure(output.read(int(length)))
+                sizes[blob.decode()] = meter.measure(output.read(int(length)))
                 output.read(1)
     return sizes
 

@@ -1,9 +1,11 @@
 """The repository whose history is read: what it lacks, and git's output as it comes."""
 
+import fcntl
 import os
 import subprocess
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -16,6 +18,7 @@ from garrison.base.plumbing import find_repository, git, outside_git
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 # Into a pipe, git would write after every commit.
 _BUFFERED = {"GIT_FLUSH": "0"}
+_PIPE_BYTES, _READ_BYTES = 1 << 20, 1 << 16
 _PARTIAL_SETTINGS = r"^(extensions\.partialclone|remote\..*\.promisor)$"
 _NO_HEAD, _NO_SETTING, _NO_REPOSITORY = 1, 1, 128
 
@@ -44,8 +47,10 @@ class Clone(NamedTuple):
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=complaints,
+                bufsize=_READ_BYTES,
             ) as process:
                 assert process.stdout is not None
+                _deepen(process.stdout)
                 yield process.stdout
             if process.returncode:
                 complaints.seek(0)
@@ -70,3 +75,10 @@ def open_clone(folder: Path) -> Clone:
     root = real(folder / rest.pop(0) if in_worktree == "true" else folder)
     partial = git(folder, "config", "--get-regexp", _PARTIAL_SETTINGS, ok=(0, _NO_SETTING))
     return Clone(root, rest[-1] if rest else None, shallow == "true", bool(partial))
+
+
+def _deepen(pipe: IO[bytes]) -> None:
+    """Let git work ahead while its output is measured. The kernel refuses a user who has many pipes."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
