@@ -36,8 +36,9 @@ def _options(command: Callable[..., None]) -> Callable[..., None]:
     "--with",
     "extras",
     multiple=True,
-    type=click.Choice(["handoff", "distill"]),
-    help="handoff: the MCP server and two skills. distill: the shell prefix, even in settings that are synced.",
+    type=click.Choice(["handoff", "distill", "quota"]),
+    help="handoff: the MCP server and two skills. distill: the shell prefix, even in settings that are synced. "
+    "quota: record the plan's quota from the status line, and keep showing your own.",
 )
 def install(
     vendors: tuple[str, ...], extras: tuple[str, ...], project: bool, directory: Path | None, **flags: bool
@@ -51,6 +52,8 @@ def install(
     from garrison.guard.install import is_found, plan_install
 
     home, root = Path.home(), _root(project, directory)
+    if root and "quota" in extras:
+        raise UserError("A quota is your account's, not a project's.", hint="Leave out --project and -d.")
     chosen = list(dict.fromkeys(vendors)) or [vendor for vendor in IDS if is_found(vendor, home, os.environ)]
     if not chosen:
         raise UserError("No agent was found.", hint=f"Install one, or name one of {', '.join(IDS)}.")

@@ -20,6 +20,10 @@ def run_quickly(arguments: list[str]) -> int | None:
         from garrison.guard.distilling.runner import serve_shim
 
         return serve_shim(*arguments[1:])
+    if arguments[:1] == ["record-quota"] and len(arguments) == 2:
+        from garrison.guard.recording.quota import record_quota
+
+        return record_quota(arguments[1])
     if arguments[:1] not in (["exec"], ["distill"]):
         return None
     from garrison.distill import running

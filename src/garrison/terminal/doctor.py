@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from garrison.base.text import printable
-from garrison.guard.doctor.model import Finding, GuardReport, Outcome, Report, State, VendorReport
+from garrison.guard.doctor.model import Finding, GuardReport, Outcome, QuotaReport, Report, State, VendorReport
 from garrison.terminal.words import age
 
 _WIDTH = 80
@@ -47,6 +47,8 @@ def _vendor(vendor: VendorReport, now: datetime) -> Iterator[Text]:
     yield _wrapped(f"{vendor.title}: ", ", ".join(facts), "bold")
     for guard in vendor.guards if vendor.installed else ():
         yield _row(guard.guard, _standing(guard, now), *_SHAPES[guard.state])
+    if vendor.quota:
+        yield _row("quota", _recording(vendor.quota, now), *_SHAPES[vendor.quota.state])
     for rival in vendor.competitors:
         yield _row("competes", f"{rival.program} ({rival.event} in {rival.path})", "!", "yellow")
     if vendor.live:
@@ -62,6 +64,14 @@ def _standing(guard: GuardReport, now: datetime) -> str:
     if guard.last_fired_at:
         return f"on, last fired {age(guard.last_fired_at, now)} ago"
     return f"on, ran {age(guard.last_ran_at, now)} ago, has not had to act" if guard.last_ran_at else "on, has not run"
+
+
+def _recording(quota: QuotaReport, now: datetime) -> str:
+    if quota.state is not State.ON:
+        return f"{quota.state.replace('_', ' ')}: {quota.detail}"
+    if quota.read_at:
+        return f"on, last reading {age(quota.read_at, now)} ago"
+    return "on, no reading yet (only a subscription has one)"
 
 
 def _absent(vendors: Iterable[VendorReport]) -> Iterator[Text]:

@@ -40,6 +40,7 @@ class Part(StrEnum):
     HOOKS = "hooks"
     DISTILL = "distill"
     HANDOFF = "handoff"
+    QUOTA = "quota"
 
 
 class Syntax(StrEnum):
@@ -75,6 +76,10 @@ class Entry(NamedTuple):
     fragile: bool = False
     # The keys to an item's name. Ours gives way to an item of the user's that has the same.
     name: Keys = ()
+    # The user's value as it now stands inside ours. This comes back, rather than the one that was displaced.
+    wraps: str | None = None
+    # The other keys that its table must have. A table that held no value of the user's comes and goes as a whole.
+    table: Mapping[str, Any] = {}
 
 
 class File(NamedTuple):
@@ -160,6 +165,8 @@ class Setup(NamedTuple):
     trusted: Callable[[Target], bool | None] = lambda target: None
     # Whether the setting for its shim may start with `~/`, and so be the same on every machine.
     expands_tilde: bool = False
+    # The project's own settings that take the place of the one through which the quota is recorded.
+    hides_quota: Callable[[Target], Iterable[tuple[Document, Keys]]] = lambda target: ()
 
 
 def program_of(command: object) -> str:

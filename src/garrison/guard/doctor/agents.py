@@ -10,7 +10,8 @@ from garrison.base.errors import UserError
 from garrison.guard import install
 from garrison.guard.doctor import launchers
 from garrison.guard.doctor.limits import limits
-from garrison.guard.doctor.model import Competitor, Finding, Guard, GuardReport, State, VendorReport
+from garrison.guard.doctor.model import Competitor, Finding, Guard, GuardReport, QuotaReport, State, VendorReport
+from garrison.guard.doctor.quota import quota_report
 from garrison.guard.doctor.stores import Ledger
 from garrison.guard.install.changes import Draft
 from garrison.guard.install.receipts import located
@@ -21,6 +22,7 @@ from garrison.vendors.shelling import shell_of
 from garrison.vendors.switching import switched_off
 
 _NAMED = 2
+_DEAD, _SWITCHED_OFF = "the launcher is dead", "the hooks are switched off"
 _CONFIGURED = (Guard.LEASES, Guard.DISTILL, Guard.CONTEXT)
 
 
@@ -44,6 +46,7 @@ class Examination:
         self._installed: list[install.Survey] = []
         # The guards that a problem stops, each with the first reason.
         self._stopped: dict[Guard, tuple[State, str | None]] = {}
+        self._quota: QuotaReport | None = None
         try:
             self._examine(project)
         except UserError as error:
@@ -63,6 +66,7 @@ class Examination:
             self._installed[0].trusted if self._installed else None,
             _moment(max(seen, default=None)),
             tuple(dict.fromkeys(Competitor(str(rival.path), rival.event, rival.program) for rival in rivals)),
+            quota=self._quota,
         )
 
     def _examine(self, project: Path | None) -> None:
@@ -80,7 +84,8 @@ class Examination:
         if not any(survey.problem for survey in self._surveys):
             for document, keys in switched_off(self._scope(self._surveys[-1]).target):
                 cause = f"{'.'.join(keys)} in {document.path} switches the hooks off."
-                self._fail(cause, "Remove that setting.", "the hooks are switched off")
+                self._fail(cause, "Remove that setting.", _SWITCHED_OFF)
+            self._check_quota()
         # Where both scopes have hooks, the user's are those that run.
         if (first := self._installed[0]).trusted is False:
             scope = self._scope(first)
@@ -108,21 +113,32 @@ class Examination:
     def _check_launcher(self, survey: install.Survey) -> None:
         if reason := launchers.why_dead(survey.launcher):
             cause = f"The launcher, {survey.launcher}, {reason}."
-            self._fail(cause, f"Run `{self._reinstall(survey)}`.", "the launcher is dead", guards=tuple(Guard))
+            self._fail(cause, f"Run `{self._reinstall(survey)}`.", _DEAD, guards=tuple(Guard))
         elif folder := launchers.other_state(survey.launcher):
             cause = f"The hooks keep their ledger and settings in {folder}, which is not where this command looks."
             fix = f"Set GARRISON_HOME to that folder, or run `{self._reinstall(survey)}` to move them here."
             self.warnings.append(Finding(self._vendor, cause, fix))
 
+    def _check_quota(self) -> None:
+        user, nearest = self._surveys[0], self._scope(self._surveys[-1])
+        stopped_by = self._stopped.get(Guard.TELEMETRY, (None, None))[1]
+        # These stop the recorder as they stop the hooks.
+        obstacle = stopped_by if stopped_by in (_DEAD, _SWITCHED_OFF) else None
+        self._quota = quota_report(self._scope(user), user.parts[Part.QUOTA].state, obstacle)
+        if self._quota and self._quota.state is State.ON:
+            for document, keys in nearest.setup.hides_quota(nearest.target):
+                cause = f"{'.'.join(keys)} in {document.path} replaces yours, so sessions here record no quota."
+                self.warnings.append(Finding(self._vendor, cause, "Remove that setting if you want them to."))
+
     def _check_parts(self, survey: install.Survey) -> None:
-        stops = {Part.HOOKS: self._hooked(), Part.DISTILL: [Guard.DISTILL], Part.HANDOFF: []}
+        stops = {Part.HOOKS: self._hooked(), Part.DISTILL: [Guard.DISTILL]}
         fix, told = f"Run `{self._reinstall(survey)}`.", set()
         if survey in self._installed and survey.parts[Part.HOOKS].state is install.State.ABSENT:
             self._fail("Its hooks are missing.", fix, "the hooks are missing")
         for part, installed in survey.parts.items():
             # A missing launcher is a problem of its own.
             if missing := [name for name in installed.missing if not self._is_launcher(name, survey)]:
-                self._stop(stops[part], State.BROKEN, "a part is missing")
+                self._stop(stops.get(part, ()), State.BROKEN, "a part is missing")
                 if missing := [name for name in missing if name not in told]:
                     self.problems.append(Finding(self._vendor, f"Missing: {_some(missing)}.", fix))
                 told.update(missing)

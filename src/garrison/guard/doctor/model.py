@@ -47,6 +47,13 @@ class GuardReport(Struct, frozen=True):
     last_fired_at: datetime | None = None
 
 
+class QuotaReport(Struct, frozen=True):
+    state: State
+    detail: str | None = None
+    # Of the latest reading.
+    read_at: datetime | None = None
+
+
 class Competitor(Struct, frozen=True):
     path: str
     event: str
@@ -75,6 +82,8 @@ class VendorReport(Struct, frozen=True):
     competitors: tuple[Competitor, ...] = ()
     # None unless its CLI was run.
     live: tuple[Check, ...] | None = None
+    # None for a vendor that has nothing to install for it.
+    quota: QuotaReport | None = None
 
 
 class Report(Struct, frozen=True):

@@ -108,7 +108,10 @@ class Editor:
             if entry.displaces:
                 # The user has since deleted what it displaced last time.
                 self._before.pop(json.dumps(entry.keys), None)
-            self._add((*entry.keys, None) if entry.listed else entry.keys, entry.value)
+            if entry.table and self.get(entry.keys[:-1]) is MISSING:
+                self._add(entry.keys[:-1], {**entry.table, entry.keys[-1]: entry.value})
+            else:
+                self._add((*entry.keys, None) if entry.listed else entry.keys, entry.value)
         elif not isinstance(there, str):
             raise self._refusal(f"has the wrong type of value at {'.'.join(entry.keys)}")
         else:
@@ -151,9 +154,15 @@ class Editor:
             self._add(keys if isinstance(keys[-1], str) else (*keys[:-1], None), value)
 
     def _take(self, entry: Entry, keys: Keys) -> None:
-        if entry.displaces and (theirs := self.theirs(entry.keys, entry.mark)) is not None:
+        theirs = self.theirs(entry.keys, entry.mark) if entry.displaces else None
+        if entry.wraps not in (None, theirs):
+            self._before.pop(json.dumps(keys), None)
+            return self._replace(keys, entry.wraps)
+        if theirs is not None:
             self._replace(keys, theirs)
             return self._restore(keys)
+        if entry.table:
+            keys = keys[:-1]
         if entry.vacancy is not None and len(keys) == len(entry.keys) + 1 and keys[-1] != len(self.get(entry.keys)) - 1:
             return self._replace(keys, entry.vacancy)
         while len(keys) > 1 and len(self.get(keys[:-1])) == 1 and json.dumps(keys[:-1]) not in self._before:

@@ -37,7 +37,7 @@ def plan_install(
     project: Path | None = None,
     extras: Iterable[str] = (),
 ) -> Plan:
-    """`extras` are `handoff` and `distill`. Those that are installed already are kept, and brought up to date."""
+    """`extras` are `handoff`, `distill` and `quota`. Those installed already are kept, and brought up to date."""
     draft, plan, parts = Draft(), Plan([], [], [], []), [Part(extra) for extra in extras]
     for vendor in vendor_ids:
         scope, before = Scope(vendor, home, environ, _checked(project, home), draft), draft.changes()

@@ -122,6 +122,8 @@ class Scope:
     def install(self, extras: Collection[Part]) -> None:
         needs, receipt = self.needs(), self.receipt
         parts = {Part.HOOKS, *extras, *self.parts(needs)}
+        if Part.QUOTA in parts and not any(need.part is Part.QUOTA for need in needs):
+            parts.remove(Part.QUOTA)
         risk = self.why_opt_in(needs, Part.DISTILL)
         own = portable(self.target.own, self._home)
         danger = f"the agent's commands could break on a machine that has that file without {own}"
@@ -149,7 +151,8 @@ class Scope:
         needs, receipt = self.needs(anywhere=True), self.receipt
         entries = [need for need in needs if isinstance(need, Entry)]
         files = [need for need in needs if isinstance(need, File) and not need.path.is_relative_to(self.target.own)]
-        self._remove(entries + [old.entry(self._home) for old in receipt.entries], files + self._others(files))
+        # They are removed from the last to the first, and a receipt knows less about an entry.
+        self._remove([old.entry(self._home) for old in receipt.entries] + entries, files + self._others(files))
         self._draft.write(self._receipt_file, None, ours=True)
         others = [data for path in self.target.own.glob("*.json") if (data := self._draft.read(path))]
         in_use = {name for other in others for name in receipts.decode(other).files}

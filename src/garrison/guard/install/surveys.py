@@ -40,7 +40,7 @@ class Survey(NamedTuple):
     # Whether the vendor's folder or program is on this machine.
     found: bool
     launcher: Path
-    # `hooks`, `distill` and `handoff`. Where a hook distills, that part is as the hooks are.
+    # One for each `Part`. Where a hook distills, that part is as the hooks are.
     parts: Mapping[Part, Installed]
     # Whether the user has trusted the hooks. None if the vendor does not ask, or there are none.
     trusted: bool | None = None
