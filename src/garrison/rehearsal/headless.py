@@ -39,15 +39,32 @@ class Run(NamedTuple):
     timeout_s: float
 
 
+class Layout(NamedTuple):
+    """Within the scratch folder."""
+
+    home: Path
+    project: Path
+
+
+_APART = Layout(Path("home"), Path("project"))
+
+
 class Rehearsal:
     def __init__(
-        self, vendor: str, folder: Path, model: ScriptedModel, path: str, timeout_s: float, watch: Callable[[], None]
+        self,
+        vendor: str,
+        folder: Path,
+        model: ScriptedModel,
+        path: str,
+        timeout_s: float,
+        watch: Callable[[], None],
+        layout: Layout = _APART,
     ) -> None:
-        self.vendor, self.model = vendor, model
-        self.home, self.project, self.state = folder / "home", folder / "project", folder / "garrison"
-        self._folder, self._timeout_s, self._watch, self._runs = folder, timeout_s, watch, 0
+        self.vendor, self.model, self.folder = vendor, model, folder
+        self.home, self.project, self.state = folder / layout.home, folder / layout.project, folder / "garrison"
+        self._timeout_s, self._watch, self._runs = timeout_s, watch, 0
         for each in (self.home, self.project, self.state):
-            each.mkdir()
+            each.mkdir(parents=True, exist_ok=True)
         self.environment = prepare_home(vendor, model, home=self.home, project=self.project, path=path)
         self.environment |= {"GARRISON_HOME": str(self.state), "GIT_CONFIG_NOSYSTEM": "1"}
 
@@ -61,7 +78,9 @@ class Rehearsal:
         return self.finish(self._start(f"garrison {arguments[0]}", sys.executable, "-I", "-c", code, *arguments))
 
     def agent(self, program: Path, prompt: str) -> Run:
-        arguments = (*dialect(self.vendor).headless(prompt), *headless_of(self.vendor).flags)
+        return self.start(program, *dialect(self.vendor).headless(prompt), *headless_of(self.vendor).flags)
+
+    def start(self, program: Path, *arguments: str) -> Run:
         return self._start(program.name, str(program), *arguments)._replace(timeout_s=self._timeout_s)
 
     def reach(self, run: Run, arrived: Callable[[], bool]) -> None:
@@ -87,7 +106,7 @@ class Rehearsal:
 
     def _start(self, name: str, *command: str) -> Run:
         self._runs += 1
-        log = self._folder / f"{self._runs}.log"
+        log = self.folder / f"{self._runs}.log"
         with log.open("wb") as output:
             try:
                 # With no terminal of its own, it can neither ask the user anything nor get their Ctrl-C.
@@ -106,10 +125,12 @@ class Rehearsal:
 
 
 @contextmanager
-def rehearsing(vendor: str, *, path: str, timeout_s: float, supervisor: Supervisor) -> Iterator[Rehearsal]:
+def rehearsing(
+    vendor: str, *, path: str, timeout_s: float, supervisor: Supervisor, layout: Layout = _APART
+) -> Iterator[Rehearsal]:
     """`timeout_s` is for each wait on the CLI. Processes end before their files go, or they would write more."""
     with TemporaryDirectory(prefix="garrison-") as folder, ScriptedModel() as model, supervisor() as watch:
-        yield Rehearsal(vendor, Path(folder).resolve(), model, path, timeout_s, watch)
+        yield Rehearsal(vendor, Path(folder).resolve(), model, path, timeout_s, watch, layout)
 
 
 def _failure(run: Run, what: str) -> RehearsalError:

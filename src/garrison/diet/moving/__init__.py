@@ -1,0 +1,1 @@
+"""Moving sections of an instruction file into skills."""
