@@ -13,12 +13,15 @@ from starlette.types import ASGIApp
 from garrison.monitor.source import Source
 from garrison.server.access import Gate
 from garrison.server.feed import Feed
+from garrison.server.usage import History, usage_routes
 from garrison.server.wishes import wish_routes
 
 STATIC = Path(__file__).parent / "static"
 
 
-def create_app(monitor: Source, feed: Feed, token: str) -> ASGIApp:
+def create_app(monitor: Source, feed: Feed, token: str, history: History | None = None) -> ASGIApp:
+    """With no `history`, the usage page has no routes."""
+
     async def state(request: Request) -> Response:
         return Response(msgspec.json.encode(monitor.world()), media_type="application/json")
 
@@ -29,6 +32,7 @@ def create_app(monitor: Source, feed: Feed, token: str) -> ASGIApp:
         Route("/api/state", state),
         Route("/api/events", events),
         *wish_routes(monitor, feed),
+        *(usage_routes(history) if history else ()),
         Mount("/", StaticFiles(directory=STATIC, html=True)),
     ]
     return Gate(Starlette(routes=routes), token)

@@ -4,6 +4,7 @@ import asyncio
 import errno
 import socket
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 import msgspec
 import uvicorn
@@ -13,10 +14,13 @@ from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
 from garrison.monitor.notify.notifier import Notifying
 from garrison.monitor.service.finding import HOST, link
+from garrison.monitor.settings import user_settings
 from garrison.monitor.source import Source
 from garrison.server.access import stored_token, with_hello
 from garrison.server.app import create_app
 from garrison.server.feed import Feed
+from garrison.server.usage import History
+from garrison.usage.background import RealHistory
 
 _NEARBY_PORTS = 10
 _EXIT_CHECK_S = 0.5
@@ -51,11 +55,13 @@ def serve(
 ) -> None:
     """`on_ready` gets the link, once a request to it would be answered with the first reading.
 
-    With no `token`, the stored one is used. With no `settings`, notifications go to open pages and nowhere else.
+    With no `token`, the stored one is used. With no `settings`, notifications go to open pages and nowhere else,
+    and the user's history is not read.
     """
     monitor = Notifying(source, settings, is_service=is_service)
     token = token or stored_token()
     page = link(listener.getsockname()[1], token)
+    history = _history(source, settings)
     feed = Feed(lambda: msgspec.json.encode(monitor.world()))
 
     class Server(uvicorn.Server):
@@ -73,10 +79,12 @@ def serve(
             feed.close()
             # Here, since uvicorn ends the process by raising the signal again.
             monitor.close()
+            if history:
+                history.stop_scan()
             await super().shutdown(sockets)
 
     async def run() -> None:
-        app = create_app(monitor, feed, token)
+        app = create_app(monitor, feed, token, history)
         config = uvicorn.Config(
             with_hello(app, token) if is_service else app,
             # An access log would hold the token.
@@ -94,3 +102,15 @@ def serve(
 
     monitor.poll()
     asyncio.run(run())
+
+
+def _history(source: Source, settings: Settings | None) -> History | None:
+    if settings:
+        return RealHistory(settings, user_settings)
+    if not source.world().demo:
+        return None
+    from garrison.monitor.demo.story import story
+    from garrison.usage.demo import DemoHistory
+
+    now = datetime.now(UTC)
+    return DemoHistory([fact for beat in story(now) for fact in beat.observations], now)
