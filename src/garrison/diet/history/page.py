@@ -73,18 +73,22 @@ def _chart(stacks: Stacks) -> Iterator[str]:
     # A bar lasts until the next month with a change, which keeps the axis true to time.
     starts = [int(month[:4]) * 12 + int(month[5:]) for month in stacks.months]
     edges = [(start - starts[0]) / (starts[-1] + 1 - starts[0]) for start in (*starts, starts[-1] + 1)]
-    free_from = 0.0
+    width = 1 - edges[-2]
+    gap, free_from = width / 10, 0.0
     for (month, parts), (left, right) in zip(stacks.months.items(), pairwise(edges), strict=True):
-        gap = (1 - edges[-2]) / 10
         place = f'x="{left + gap:.3%}" width="{right - left - 2 * gap:.3%}"'
         if parts is None:
-            yield f'<text x="{(left + right) / 2:.3%}" y="100%" dy="-6" text-anchor="middle">?</text>'
+            yield _label("?", left + width / 2, -6)
         else:
             yield from _bar(month, stacks.categories, parts, place, ticks[-1])
-        if free_from <= left <= 1 - 1 / _MONTH_LABELS / 2:
-            yield f'<text x="{left + gap:.3%}" y="100%" dy="18">{month}</text>'
-            free_from = left + 1 / _MONTH_LABELS - gap
+        if left >= free_from:
+            yield _label(month, left + width / 2, 18)
+            free_from = left + 1 / _MONTH_LABELS
     yield "</svg>"
+
+
+def _label(text: str, x: float, below_axis: int) -> str:
+    return f'<text x="{x:.3%}" y="100%" dy="{below_axis}" text-anchor="middle">{text}</text>'
 
 
 def _bar(month: str, categories: Sequence[str], parts: Sequence[int], place: str, top: int) -> Iterator[str]:
