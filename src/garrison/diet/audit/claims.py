@@ -7,6 +7,7 @@ them apart: no sign, order, number, name or opposite.
 
 import re
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from garrison.diet.audit.lexicon import OPPOSITES, plainer, term_of
@@ -14,13 +15,19 @@ from garrison.handoff.signals.words import words
 
 # Of the terms of the shorter sentence, and of the longer.
 MIN_SHARE_OF_SHORTER, MIN_SHARE_OF_LONGER = 0.66, 0.4
-# In a sentence with fewer terms, one word swapped for another makes another rule.
+# In a sentence with fewer terms, a word or two swapped for others makes another rule.
 _SWAP_TERMS = 8
 
 _CLAUSE = re.compile(
     r"[;.!]\s|\s[-\u2013]+\s|\u2014|\sbut\s|[()]|(?:,|:|\sand)\s(?=(?:use|prefer|always|never|do not)\s)", re.IGNORECASE
 )
-_NEGATIONS = frozenset(("not", "no", "never", "avoid", "nor", "nothing", "dont"))
+_NEGATIONS = frozenset(("not", "no", "never", "avoid", "skip", "omit", "nor", "nothing", "dont"))
+# Other languages are not parsed, but a rule in one must not pass for its own negation.
+_FOREIGN_NEGATION = re.compile(
+    r"\b(?:nicht|nie(?:mals)?|kein\w*|pas|jamais|nunca|n\xe3o|mai|niet|nooit|\u043d\u0435)\b"
+    r"|ない|ません|禁止|[不勿别]|않|마세요",
+    re.IGNORECASE,
+)
 _BANS = frozenset(("forbidden", "banned", "prohibited", "disallowed", "discouraged"))
 _AUXILIARIES = frozenset(("must", "should", "shall", "may", "is", "are", "ca", "can", "wo"))
 _CONDITIONS = frozenset(
@@ -42,7 +49,7 @@ class Claim(NamedTuple):
 
 def claim_of(sentence: str, *, negated: bool = False) -> Claim:
     """`negated` is for an item under a line such as "Never:"."""
-    text = plainer(sentence)
+    text, negated = plainer(sentence), negated or _FOREIGN_NEGATION.search(sentence) is not None
     signs: dict[str, int] = {}
     first: set[str] = set()
     then: set[str] = set()
@@ -135,5 +142,7 @@ def _differ(one: Claim, other: Claim, shared: set[str]) -> bool:
     """Whether they have one pattern and two subjects, as "lint with ruff" and "lint with eslint" have."""
     if one.names - shared and other.names - shared:
         return True
-    mine, theirs = (["" if term not in shared else term for term in claim.signs] for claim in (one, other))
+    mine, theirs = (
+        [term for term, _ in groupby(term if term in shared else "" for term in claim.signs)] for claim in (one, other)
+    )
     return len(shared) < _SWAP_TERMS and "" in mine and mine == theirs

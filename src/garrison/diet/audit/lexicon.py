@@ -59,7 +59,7 @@ _PHRASES = {
     r"api[ _-]keys?|access tokens?": "apikey",
     r"by hand": "byhand",
     r"hard[ -]cod(?:ed?|ing)": "hardcode",
-    r"check(?:ed)? (?:in|into)\b": "commit",
+    r"\bcheck(?:ed)? in\b|\bcheck(?:ed)?(?= (?:\w+ ){0,5}into\b)": "commit",
     r"(?:version|source) control": "versioncontrol",
     r"up[ -]to[ -]date": "uptodate",
     r"sign[ -]off": "signoff",

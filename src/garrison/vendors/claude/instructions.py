@@ -82,16 +82,16 @@ def _offers(survey: Survey, settings: s.Settings, prefix: str, folder: Path, lev
         if entry.says("disable-model-invocation") or entry.fields.get("paths") or override not in ("on", "name-only"):
             text = ""
         else:
-            text = f"- {prefix}{name}" + ("" if override == "name-only" else _description(entry, prefix, name))
+            alias = entry.text("name") if kind is Kind.SKILL or prefix else name
+            also = f" ({prefix}{alias})" if alias != name and e.SKILL_NAME.fullmatch(alias) else ""
+            text = f"- {prefix}{name}" + ("" if override == "name-only" else f"{also}: {_description(entry)}")
         yield entry.listed(kind, text, prefix + name)
 
 
-def _description(entry: e.Entry, prefix: str, name: str) -> str:
-    alias = entry.text("name")
-    also = f" ({prefix}{alias})" if alias != name and e.SKILL_NAME.fullmatch(alias) else ""
+def _description(entry: e.Entry) -> str:
     first_line = entry.body.strip().partition("\n")[0].lstrip("# ")[:100]
     text = " - ".join(filter(None, (entry.text("description") or first_line, entry.text("when_to_use"))))
-    return f"{also}: {text if len(text) <= _MAX_DESCRIPTION else text[: _MAX_DESCRIPTION - 1] + UNKNOWN}"
+    return text if len(text) <= _MAX_DESCRIPTION else text[: _MAX_DESCRIPTION - 1] + UNKNOWN
 
 
 def _agents(survey: Survey, prefix: str, folder: Path, level: Level) -> Iterator[Source]:
