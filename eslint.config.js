@@ -18,9 +18,9 @@ export default defineConfig([
       ],
     },
   },
-  // art/, core/ and the map's land/, life/ and view/ get no globals, which keeps them pure.
+  // art/, both core/ and the map's land/, life/ and view/ get no globals, which keeps them pure.
   {
-    files: ["src/garrison/server/static/{main.js,hud/**/*.js,link/*.js,map/*.js,map/draw/*.js}"],
+    files: ["src/garrison/server/static/{main.js,hud/**/*.js,link/*.js,map/*.js,map/draw/*.js,usage/*.js}"],
     languageOptions: { globals: globals.browser },
   },
   { files: ["eslint.config.js", "tests/page/**/*.js"], languageOptions: { globals: globals.node } },

@@ -27,6 +27,7 @@ export function bar(scene, fog, showRoster, notifyButton) {
       {},
       scene && !scene.world.demo && notifyButton,
       scene && h("button.plate", { ...toggle, title: "All that the map shows, as lists (R)" }, "Roster"),
+      scene && h("a.plate", { href: `usage.html${location.search}`, title: "Tokens, cost and context tax" }, "Usage"),
       h("button.plate", { popovertarget: "legend" }, "Legend"),
     ),
   ];

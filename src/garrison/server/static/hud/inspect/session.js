@@ -65,6 +65,7 @@ export function sessionSheet(id, scene) {
       ...kin(session, scene),
       usage(session),
       context(session, now),
+      taxLink(rootOf(session, scene)),
       reach(session, scene),
       files(session),
       subagents(session, scene),
@@ -144,6 +145,12 @@ function usage({ cpu_percent: cpu, memory_bytes: memory, pid, parent_id, process
     figures,
     note(process_shared ? "With the sessions that share its process" : "With all that it started"),
   );
+}
+
+/** @param {Session} root Its subagents' usage counts as its own. */
+function taxLink({ id }) {
+  const href = `usage.html${location.search}#${new URLSearchParams({ session: id })}`;
+  return fact("Usage", h("a.link", { href }, "Cost and context tax"));
 }
 
 /**
