@@ -51,19 +51,19 @@ def test_every_moment_fills_the_terminal_exactly(size):
 
 def test_in_a_crowd_every_section_keeps_its_place_and_every_row_can_be_reached():
     view, world, seen = View(), crowd(25), set()
-    for _ in range(3 * 25 + 1):
+    for _ in range(3 * 25 + 3):
         lines = view.of(world)
         titles = [line.split()[0] for line in lines[1:-1] if line[0] == " " and line[1] != " "]
-        assert titles == ["Alerts", "Sessions", "Orphans", "Connectors", "Load"]
+        assert titles == ["Alerts", "Sessions", "Orphans", "Connectors", "Quota", "Load"]
         assert sum(line.startswith("»") for line in lines) == 1
         seen.add(view.cursor.row.key)
         view.cursor.move(1)
-    assert len(seen) == 3 * 25 + 1
+    assert len(seen) == 3 * 25 + 3
 
 
 def test_bars_line_up_whatever_the_names():
     lines = View((80, 60)).of(replace(BUSY, sessions=(*BUSY.sessions, *crowd(4).sessions)))
-    starts = [cell_len(line[: line.index("■")]) for line in lines if "■" in line]
+    starts = [cell_len(line[: line.index("■")]) for line in lines if "■" in line and "% used" not in line]
     assert len(starts) >= 15
     assert len(set(starts)) == 1
 
@@ -71,7 +71,7 @@ def test_bars_line_up_whatever_the_names():
 def test_only_a_context_that_has_reached_its_goal_fills_the_bar():
     def bar(tokens):
         session = replace(BUSY.sessions[0], context_tokens=tokens, context_goal=1000)
-        return "".join(View().of(replace(BUSY, sessions=(session,)))).count("■")
+        return "".join(View().of(replace(BUSY, sessions=(session,), quotas=()))).count("■")
 
     assert [bar(tokens) for tokens in (None, 0, 1, 500, 999, 1000, 5000)] == [0, 0, 1, 4, 7, 8, 8]
 

@@ -14,9 +14,9 @@ BAR_CELLS = 10
 _STYLES = ((90, "bold red"), (70, "yellow"), (0, "green"))
 
 
-def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) -> list[Text]:
-    """In columns, such as `codex 5h  █░░░░░░░░░  12% used  resets in 2h10m  as of 3m ago`."""
-    rows = [_cells(quota, now, bars=bars) for quota in quotas_at(quotas, now)]
+def quota_lines(quotas: Iterable[Quota], now: datetime) -> list[Text]:
+    """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`."""
+    rows = [quota_cells(quota, now) for quota in quotas_at(quotas, now)]
     widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
         for cell, width in zip(row[:-1], widths, strict=False):
@@ -24,19 +24,20 @@ def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) ->
     return [Text("  ").join(row) for row in rows]
 
 
-def _cells(quota: Quota, now: datetime, *, bars: bool) -> list[Text]:
+def quota_cells(quota: Quota, now: datetime) -> list[Text]:
+    """Its name, bar, use, reset and age."""
     if quota.used_percent is None:
         bar, use = Text(""), Text("unknown", "dim")
         reset = f"reset {words.age(quota.resets_at, now)} ago" if quota.resets_at else "has reset"
     else:
         style = next(style for floor, style in _STYLES if quota.used_percent >= floor)
         filled = min(BAR_CELLS, int(quota.used_percent * BAR_CELLS / 100))
-        bar = Text.assemble(("█" * filled, style), ("░" * (BAR_CELLS - filled), "dim"))
+        bar = Text.assemble(("■" * filled, style), ("·" * (BAR_CELLS - filled), "dim"))
         # Rounded down, so that 100% is said only of a quota that is spent.
         use = Text(f"{int(quota.used_percent):>3}% used", style)
         reset = f"resets in {_wait(now, quota.resets_at)}" if quota.resets_at else "reset unknown"
     age = Text(f"as of {words.age(quota.read_at, now)} ago", "dim")
-    return [Text(printable(_label(quota))), *[bar] * bars, use, Text(reset), age]
+    return [Text(printable(_label(quota))), bar, use, Text(reset), age]
 
 
 def _label(quota: Quota) -> str:

@@ -1,4 +1,4 @@
-"""The World as a report: alerts, then sessions, then what could not be read."""
+"""The World as a report: alerts, sessions, quotas, and then what could not be read."""
 
 from collections.abc import Iterator
 
@@ -9,6 +9,7 @@ from rich.text import Text
 from garrison.base.paths import config_file
 from garrison.terminal import marks, words
 from garrison.terminal.marks import plain
+from garrison.terminal.quota import quota_lines
 from garrison.world.model import Alert, World
 from garrison.world.terms import Activity, Health, Severity
 
@@ -38,6 +39,8 @@ def _report(world: World, width: int) -> Iterator[RenderableType]:
     else:
         yield _looked_in(world)
         yield plain(f"Kept elsewhere? Name the folders under [homes] in {words.short_path(str(config_file()))}", "dim")
+    if world.quotas:
+        yield from ("", Text("Plan quota", "dim"), *quota_lines(world.quotas, world.now))
     for sensor in world.sensors:
         if sensor.health is Health.DEGRADED:
             yield plain(f"{sensor.name} is degraded: {sensor.problem}", "yellow")

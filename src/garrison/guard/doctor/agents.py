@@ -124,10 +124,10 @@ class Examination:
         stopped_by = self._stopped.get(Guard.TELEMETRY, (None, None))[1]
         # These stop the recorder as they stop the hooks.
         obstacle = stopped_by if stopped_by in (_DEAD, _SWITCHED_OFF) else None
-        self._quota = quota_report(self._scope(user), user.parts[Part.QUOTA].state, obstacle)
+        self._quota = quota_report(self._scope(user), user.parts.get(Part.QUOTA), obstacle)
         if self._quota and self._quota.state is State.ON:
             for document, keys in nearest.setup.hides_quota(nearest.target):
-                cause = f"{'.'.join(keys)} in {document.path} replaces yours, so sessions here record no quota."
+                cause = f"{keys[0]} in {document.path} replaces yours, so sessions here record no quota."
                 self.warnings.append(Finding(self._vendor, cause, "Remove that setting if you want them to."))
 
     def _check_parts(self, survey: install.Survey) -> None:

@@ -10,13 +10,13 @@ from garrison.vendors.metering import meter_of
 from garrison.vendors.setting import Part
 
 
-def quota_report(user: Scope, installed: install.State, obstacle: str | None) -> QuotaReport | None:
+def quota_report(user: Scope, installed: install.Installed | None, obstacle: str | None) -> QuotaReport | None:
     target = user.target
     if not any(need.part is Part.QUOTA for need in user.setup.needs(target)):
         return None
-    if installed is install.State.ABSENT:
+    if installed is None:
         return QuotaReport(State.NOT_INSTALLED, f"`garrison install {target.vendor} --with quota` adds it")
-    if obstacle or installed is install.State.BROKEN:
+    if obstacle or installed.state is install.State.BROKEN:
         return QuotaReport(State.BROKEN, obstacle or "a part is missing")
     meter = meter_of(target.vendor, Site(target.folder, target.home, target.environ))
     quotas = meter.read(datetime.now(UTC), ()) if meter else ()

@@ -151,8 +151,10 @@ class Scope:
         needs, receipt = self.needs(anywhere=True), self.receipt
         entries = [need for need in needs if isinstance(need, Entry)]
         files = [need for need in needs if isinstance(need, File) and not need.path.is_relative_to(self.target.own)]
-        # They are removed from the last to the first, and a receipt knows less about an entry.
-        self._remove([old.entry(self._home) for old in receipt.entries] + entries, files + self._others(files))
+        # A receipt knows less about an entry than the vendor's setup does.
+        known = [Added.of(entry, self._home) for entry in entries]
+        former = [old.entry(self._home) for old in receipt.entries if old not in known]
+        self._remove(entries + former, files + self._others(files))
         self._draft.write(self._receipt_file, None, ours=True)
         others = [data for path in self.target.own.glob("*.json") if (data := self._draft.read(path))]
         in_use = {name for other in others for name in receipts.decode(other).files}

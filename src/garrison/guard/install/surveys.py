@@ -40,7 +40,7 @@ class Survey(NamedTuple):
     # Whether the vendor's folder or program is on this machine.
     found: bool
     launcher: Path
-    # One for each `Part`. Where a hook distills, that part is as the hooks are.
+    # `hooks`, `distill`, `handoff` and, if it is there, `quota`. Where a hook distills, that part is as the hooks are.
     parts: Mapping[Part, Installed]
     # Whether the user has trusted the hooks. None if the vendor does not ask, or there are none.
     trusted: bool | None = None
@@ -61,7 +61,7 @@ def survey(
 
 
 def _survey(vendor: str, home: Path, environ: Mapping[str, str], project: Path | None) -> Survey:
-    setup, absent = setup_of(vendor), dict.fromkeys(Part, Installed(State.ABSENT))
+    setup, absent = setup_of(vendor), dict.fromkeys((Part.HOOKS, Part.DISTILL, Part.HANDOFF), Installed(State.ABSENT))
     launcher = setup.folder(home, environ) / LAUNCHER
     found = Survey(vendor, setup.title, project, is_found(vendor, home, environ), launcher, absent)
     try:

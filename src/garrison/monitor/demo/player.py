@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 from garrison.monitor.demo.cleanup import DemoCleanup
 from garrison.monitor.demo.machine import with_load
+from garrison.monitor.demo.plan import with_quotas
 from garrison.monitor.demo.script import Beat
 from garrison.monitor.demo.story import LENGTH_S, story
 from garrison.world import observations as o
@@ -46,7 +47,8 @@ class Demo:
     def world(self) -> World:
         with self._lock:
             state, now = self._with_wishes()
-            return with_load(replace(describe(state, now), demo=True), (now - self._start).total_seconds() % LENGTH_S)
+            second = (now - self._start).total_seconds() % LENGTH_S
+            return with_quotas(with_load(replace(describe(state, now), demo=True), second), second)
 
     def silence(self, alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUTES) -> None:
         with self._lock:

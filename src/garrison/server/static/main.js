@@ -17,6 +17,7 @@ import { legend } from "./hud/legend.js";
 import { loadPanel } from "./hud/load.js";
 import { connecting, fogBanner, locked, sensorTrouble } from "./hud/notices.js";
 import { notifier } from "./hud/notifier.js";
+import { quotaPanel } from "./hud/quota.js";
 import { roster } from "./hud/roster.js";
 import { sessions } from "./hud/sessions.js";
 import { follow, jumpTo, keepOrphan, renameSession, silenceAlert } from "./link/api.js";
@@ -179,6 +180,7 @@ function drawPanels(scene, fog) {
     patch(panel("alerts"), scene ? alerts(scene, state.rows) : []);
     patch(panel("sessions"), showList ? sessions(scene) : []);
     patch(panel("inspector"), selected ? inspect(selected, scene) : []);
+    patch(panel("quota"), scene && !selected ? quotaPanel(scene.world.quotas, scene.now) : []);
     patch(panel("load"), scene?.world.load && !selected ? loadPanel(scene.world.load) : []);
     patch(panel("sensors"), sensorTrouble(scene?.world.sensors ?? []));
     patch(panel("card"), [!showRoster && card(scene)]);

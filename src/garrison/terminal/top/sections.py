@@ -10,6 +10,7 @@ from rich.text import Text
 from garrison.terminal import marks, words
 from garrison.terminal.load import size
 from garrison.terminal.marks import plain
+from garrison.terminal.quota import BAR_CELLS, quota_cells
 from garrison.terminal.top.columns import Column, line_up
 from garrison.world.model import Alert, BackgroundProcess, Connector, Session, World
 from garrison.world.terms import Activity, AlertKind, ConnectorState, Health, Severity
@@ -46,7 +47,7 @@ class Section:
 
 
 def sections(world: World, width: int) -> list[Section]:
-    every = (build(world, width) for build in (_alerts, _sessions, _orphans, _connectors))
+    every = (build(world, width) for build in (_alerts, _sessions, _orphans, _connectors, _quotas))
     return [section for section in every if section.rows]
 
 
@@ -233,3 +234,16 @@ def _connector(connector: Connector, world: World, rest: str) -> tuple[Row, list
     cells = [plain(connector.name, "bold"), plain(*_TROUBLES[connector.state])]
     cells += [Text(words.age(connector.since, world.now)), plain(connector.vendor), plain(connector.evidence or "")]
     return row, cells
+
+
+def _quotas(world: World, width: int) -> Section:
+    entries = []
+    # The fullest first, since the section may get only one line.
+    for quota in sorted(world.quotas, key=lambda quota: -(quota.used_percent or 0)):
+        name, _, use, reset, age = cells = quota_cells(quota, world.now)
+        detail = f"{name}: {use.plain.strip()}, {reset}", f"The vendor's own figure, {age}."
+        entries.append((Row(f"quota {name}", detail), cells))
+    columns = [Column("", 11, 32), Column("", BAR_CELLS, spare=2), Column("", len("100% used"), right=True)]
+    # The reset goes before the age does, since a figure without its age would pass for the present one.
+    columns += [Column("", len("resets in 6d23h"), 16, spare=1), Column("", len("as of 59m ago"), 16)]
+    return _section("Quota", columns, entries, width)

@@ -27,7 +27,7 @@ def record_file(home: str) -> str:
 
 def recorded(path: str) -> dict[str, dict[str, float]]:
     """For each window its `used_percentage`, `resets_at` and `read_at`."""
-    return _windows(g.document(path), "read_at")
+    return _windows(g.document(path), "read_at") if os.path.exists(path) else {}
 
 
 def record(payload: "p.Json") -> None:

@@ -154,6 +154,7 @@
  * @property {number} handoff_streak
  * @property {Sensor[]} sensors
  * @property {import("./load.js").Load | null} load
+ * @property {import("./quota.js").Quota[]} quotas
  * @property {{id: string, alert_id: string, title: string, body: string}[]} notifications
  * @property {boolean} service The server runs from login, at an address that lasts.
  */
