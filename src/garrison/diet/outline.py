@@ -23,12 +23,14 @@ _HIDDEN = re.compile(
     r"\\.|(?P<ticks>`++)(?P<code>.{0,2000}?[^`])(?P=ticks)(?!`)|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL
 )
 _TARGET = r"(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:\\.|\([^\s()]*+\)|[^\s()\\])++))"
-_INLINE_LINK = re.compile(rf"""(?<!\\)\]\(\s*+{_TARGET}(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?\s*+\)""")
-_DEFINITION = re.compile(rf"\]:\s*+{_TARGET}")
+# It may run on to the next line of a quotation.
+_GAP = r"[ \t]*+(?:\n[ \t>]*+)?+"
+_INLINE_LINK = re.compile(rf"""(?<!\\)\]\({_GAP}{_TARGET}{_GAP}(?:"[^"]*+"|'[^']*+'|\([^()]*+\))?{_GAP}\)""")
+_DEFINITION = re.compile(rf"\]:{_GAP}{_TARGET}")
 _ATTRIBUTE = re.compile(r"""\s(?:href|src)=(["'])(?P<bare>[^\n]{0,2000}?)\1""")
 _IMPORT = re.compile(r"(?<![^\s*_])@(?P<bare>(?:\\ |[\w./~+-])*[\w/])")
 _HTML_ANCHOR = re.compile(r"""<\w++[^<>]{0,200}?\s(?:id|name)=["']([^"']++)""")
-_LABEL = re.compile(r"\[((?:\\.|[^\[\]\\]){1,999}+)\]")
+_LABEL = re.compile(r"\[((?:\\.|[^\[\]\\]){1,999}+)\](?!\([^\s()]*+\))")
 _FOOTNOTE = re.compile(r"^ {0,3}\[(\^[^\]\n]++)\]:.*(?:\n++[ \t]++\S.*)*", re.MULTILINE)
 
 
