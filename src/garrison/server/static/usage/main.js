@@ -32,6 +32,7 @@ const fillDayFields = followDayFields(panel("controls"));
 
 let loading = new AbortController();
 let endPause = () => {};
+let isRefreshDue = false;
 
 const state = {
   choice: currentChoice(),
@@ -57,6 +58,7 @@ const act = {
   },
   resumeScan() {
     change({ isStopped: false });
+    isRefreshDue = true;
     endPause();
   },
 };
@@ -163,8 +165,9 @@ function pause(ms) {
 
 async function keepFresh() {
   while (state.refusal?.status !== 401) {
+    isRefreshDue = false;
     await attempt(refresh);
-    await pause(REFRESH_MS);
+    if (!isRefreshDue) await pause(REFRESH_MS);
   }
 }
 

@@ -47,8 +47,8 @@ export function totals(total) {
     {},
     figure("Tokens", amount(tokens), `In ${counted(total.calls, "request")}`),
     figure("Cost", costOf(total), "At API list prices"),
-    figure("Context tax", taxOf(total), `${carried} beyond the handoff goal`),
-    figure("Largest context", peak === null ? "unknown" : amount(peak), "Of one request"),
+    figure("Context tax", taxOf(total), `${carried} beyond the goal`),
+    figure("Peak context", peak === null ? "unknown" : amount(peak), "Of one request"),
   );
 }
 
