@@ -31,6 +31,7 @@ def use(*flags):
         assert server.request(f"/api/sessions/{world['sessions'][0]['id']}/name", b'{"name": "Ada"}').status == 204
         assert server.request(f"/api/alerts/{world['alerts'][0]['id']}", b'{"silence": "muted"}').status == 204
         assert server.request("/").status == 200
+        assert server.request("/api/usage/days").status == 200
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(10) == 0
         return world, server.token, json.loads(server.stop())
