@@ -40,7 +40,9 @@ def _report(world: World, width: int) -> Iterator[RenderableType]:
         yield _looked_in(world)
         yield plain(f"Kept elsewhere? Name the folders under [homes] in {words.short_path(str(config_file()))}", "dim")
     if world.quotas:
-        yield from ("", Text("Plan quota", "dim"), *quota_lines(world.quotas, world.now))
+        yield ""
+        yield Text("Plan quota", "dim")
+        yield from quota_lines(world.quotas, world.now)
     for sensor in world.sensors:
         if sensor.health is Health.DEGRADED:
             yield plain(f"{sensor.name} is degraded: {sensor.problem}", "yellow")
