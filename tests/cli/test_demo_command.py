@@ -14,7 +14,7 @@ touched = set()
 
 def note(event, arguments):
     if event.startswith(("open", "os.", "glob.", "sqlite3.connect", "subprocess.")) and arguments:
-        if isinstance(arguments[0], (str, bytes, os.PathLike)):
+        if isinstance(arguments[0], (str, bytes, os.PathLike)) and arguments[0] != ":memory:":
             touched.add(os.path.abspath(os.fsdecode(arguments[0])))
 
 atexit.register(lambda: print(json.dumps(sorted(touched))))

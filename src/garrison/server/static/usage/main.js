@@ -81,7 +81,7 @@ function render() {
     patch(panel("scan"), isLocked ? [] : scanProgress(scan, state.isStopped, act));
     patch(panel("controls"), isLocked ? [] : choice.session ? [back] : controls(choice));
     patch(panel("view"), isLocked ? [locked(Boolean(token))] : view());
-    patch(panel("quota"), world && report ? quotaPanel(world.quotas, Date.parse(world.now)) : []);
+    patch(panel("quota"), world && !choice.session ? quotaPanel(world.quotas, Date.parse(world.now)) : []);
   });
   panel("view").ariaBusy = String(state.isLoading);
   if (report && !state.isLoading) fillDayFields({ since: report.since, until: report.until });
