@@ -37,6 +37,10 @@ def test_a_line_says_the_use_the_reset_and_the_age(fields, minutes, said):
     assert " ".join(word for line in lines for word in line.plain.split()) == said
 
 
+def test_the_bars_can_be_left_out():
+    assert quota_lines([QUOTA], T0, bars=False)[0].plain == "codex 5h   12% used  resets in 2h00m  as of 0s ago"
+
+
 def test_status_has_them_only_if_there_are_any():
     world = world_at(0, T0)
     assert "codex 5h  ■·········   12% used  resets in 2h00m" in render(replace(world, quotas=(QUOTA,)))

@@ -14,9 +14,11 @@ BAR_CELLS = 10
 _STYLES = ((90, "bold red"), (70, "yellow"), (0, "green"))
 
 
-def quota_lines(quotas: Iterable[Quota], now: datetime) -> list[Text]:
-    """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`."""
+def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) -> list[Text]:
+    """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`. Only the bars need Unicode."""
     rows = [quota_cells(quota, now) for quota in quotas_at(quotas, now)]
+    if not bars:
+        rows = [[name, *rest] for name, _, *rest in rows]
     widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
     for row in rows:
         for cell, width in zip(row[:-1], widths, strict=False):
