@@ -15,7 +15,7 @@ _STYLES = ((90, "bold red"), (70, "yellow"), (0, "green"))
 
 
 def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) -> list[Text]:
-    """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`. Only the bars need Unicode."""
+    """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`."""
     rows = [quota_cells(quota, now) for quota in quotas_at(quotas, now)]
     if not bars:
         rows = [[name, *rest] for name, _, *rest in rows]
