@@ -96,11 +96,12 @@ def test_a_live_run_that_fails_says_why_and_keeps_the_estimate(code, said, repo,
     assert (done.returncode, said in done.stdout, "AGENTS.md" in done.stdout) == (1, True, True)
 
 
-def test_live_starts_nothing_below_settings_that_it_would_obey(home, repo, cli, monkeypatch):
+@pytest.mark.parametrize("obstacle", ["opencode.json", ".git/config"])
+def test_live_starts_nothing_below_settings_that_it_would_obey(obstacle, home, cli, monkeypatch):
     cli("opencode", f"open({str(home / 'ran')!r}, 'w')")
-    write(home / "opencode.json", "{}")
+    write(home / obstacle, "")
     monkeypatch.setenv("TMPDIR", str(write(home / "tmp/x", "").parent))
-    done = garrison("audit", "--live", "--vendor", "opencode", cwd=repo)
+    done = garrison("audit", "--live", "--vendor", "opencode")
     assert (done.returncode, "Set TMPDIR" in done.stdout, (home / "ran").exists()) == (1, True, False)
 
 

@@ -71,6 +71,7 @@ def test_a_heavy_section_is_long_and_keeps_to_one_subject(text, heavy, repo):
         ("Use `@types/node`, @types/node, @pytest.mark.slow, `Node.js`, `os.path`, `and/or`, `origin/main`.", []),
         ("Match `src/**/*.py`, `tests/<name>.py`, `path/to/a.py` and `github.com/a/b.go`.", []),
         ("The build is in `dist/app.js` and `dist/`.", []),
+        ("Settings come from `config.toml`, and each vendor has a `vendors/NAME/`.", []),
         ("Create `docs/plan.md` first.", []),
         ("`[a](gone.md)` <!-- [b](gone.md) -->\n\n```\n[c](gone.md)\n```", []),
     ],

@@ -63,6 +63,7 @@ def test_from_a_subfolder_the_skill_goes_as_high_as_each_vendor_looks(repo):
     for name, shelf in (("CLAUDE.md", ".claude"), ("GEMINI.md", "cart/.gemini")):
         result = move(write(repo / name, TEXT), repo / "cart", name=name[:6].lower())
         assert result.skills[0].paths[0] == f"{repo}/{shelf}/skills/{name[:6].lower()}/SKILL.md"
+        assert any("applies beyond" in note for note in result.notes) == (name == "GEMINI.md")
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ class Baseline(NamedTuple):
     @property
     def notes(self) -> list[str]:
         broken = (problem.partition(". Fix it")[0] for problem in self.survey.configs.problems().values())
-        return list(dict.fromkeys([*self.survey.notes, *(f"{each}, so its settings are ignored." for each in broken)]))
+        notes = [*self.survey.notes, *(f"{each}, so its settings are ignored." for each in broken)]
+        notes += [f"{s.path} is over 1 MiB, and is only counted." for s in self.sources if len(s.text) > MAX_BYTES]
+        return list(dict.fromkeys(notes))
 
 
 class Page(NamedTuple):

@@ -74,7 +74,7 @@ class _View:
         yield from self._more(files)
         if live:
             yield line(f"  First request: {live.request_bytes:,} bytes, and {live.empty_bytes:,} in an empty folder.")
-            yield line(f"  Of the difference, {live.framing_bytes:,} bytes are the CLI's own words round the files.")
+            yield line(f"  Of the difference, {live.framing_bytes:,} bytes are the CLI's own words about the files.")
         for share in live.files if live else ():
             if not share.expected:
                 yield line(f"  ! It also sent {share.bytes:,} bytes of {self._near(share.path)}.", "yellow")

@@ -21,7 +21,7 @@ from garrison.rehearsal.headless import RehearsalError, Supervisor, rehearsing
 from garrison.rehearsal.model import Then, dialect
 from garrison.rehearsal.replica import Replica, layout_of
 from garrison.vendors import IDS
-from garrison.vendors.instructing import Kind, Level, Source, instructions_of, setup_of
+from garrison.vendors.instructing import Kind, Level, Source, Survey, instructions_of, setup_of
 from garrison.vendors.script import Request, Say
 
 
@@ -48,7 +48,7 @@ class Gauge:
         """Or why that could not be done. None if the CLI is not on PATH."""
         if (program := self._programs[baseline.vendor]) is None:
             return None
-        if obstacle := _obstacle(baseline.vendor):
+        if obstacle := _obstacle(baseline.survey):
             return obstacle
         neighbours = list(_neighbours(baseline))
         try:
@@ -90,19 +90,22 @@ class Gauge:
         return _Sent(size - (len(os.fsencode(text)) - len(os.fsencode(restored))), restored, left_behind)
 
 
-def _obstacle(vendor: str) -> str | None:
+def _obstacle(survey: Survey) -> str | None:
     scratch = real(tempfile.gettempdir())
-    for name in instructions_of(vendor).inescapable:
+    # A replica that is no repository would pass for a part of the one around it, and get that one's settings.
+    for name in (*instructions_of(survey.vendor).inescapable, *(() if survey.in_git else (".git",))):
         for path in filter(os.path.exists, (folder / name for folder in (scratch, *scratch.parents))):
             fix = "Use the estimate on this machine." if os.path.isabs(name) else "Set TMPDIR to a folder elsewhere."
-            return f"It was not started, since it would obey {path}, which can name hooks, servers or a provider. {fix}"
+            return f"It was not started, since {path} could bring in hooks, servers or a provider. {fix}"
     return None
 
 
 def _neighbours(baseline: Baseline) -> Iterator[Source]:
     """Markdown that is not expected to load. It goes along, so that a CLI whose rules have changed is found out."""
     survey, expected = baseline.survey, {source.path for source in baseline.sources}
-    for folder in dict.fromkeys((survey.own, *survey.ancestry())):
+    # The copy of a moved folder lies in the home, where a file of it could pass for a parent folder's.
+    own = [survey.own] if survey.own == survey.setup.folder(survey.home, {}) else []
+    for folder in dict.fromkeys((*own, *survey.ancestry())):
         for path in survey.files(folder, 0):
             is_small_page = path.suffix == ".md" and os.access(path, os.R_OK) and path.stat().st_size <= MAX_BYTES
             if is_small_page and path not in expected:

@@ -24,10 +24,11 @@ _FILE = re.compile(
 )
 _PATH = re.compile(r"(?P<path>(?:~/)?[\w.-][\w./-]*)(?::[\w:-]+|#.*)?")
 _IN_PROSE = re.compile(r"(?<![^\s(])(?:~|[\w.-]++)/[\w./-]*\w(?=[.,;:)]*(?:\s|$))")
-# A host, a library such as Node.js, or a name that stands for any.
+# A host, a library such as Node.js, a name that stands for any, or settings and data that may lie anywhere.
 _NO_FILE = re.compile(
     r"^[\w.-]+\.(?:com|org|net|io|dev|ai|in)/|^(?:[A-Z]\w*|node|next|vue|three)\.js$|\.\.\.|path/to/"
-    r"|(?<![a-z])(?:foo|bar|baz|example|my|your|some|name)(?![a-z])|XX|NN|YYYY|^\.git/"
+    r"|(?<![a-z])(?:foo|bar|baz|example|my|your|some|name)(?![a-z])|XX|NN|YYYY|NAME|^\.git/"
+    r"|^[^/]+\.(?:json|ya?ml|toml|ini|cfg|txt|csv|xml)$"
 )
 _NOT_CLAIMED = re.compile(
     r"\b(?:e\.g|example|such as|like|creat\w+|generat\w+|named?|writes?|outputs?|optional"
@@ -70,15 +71,16 @@ def _links(page: Page) -> Iterator[_Mention]:
 def _named(page: Page) -> Iterator[_Mention]:
     outline = page.outline
     # In a command, only a word with a folder is surely a file.
-    words = [(line, word) for line, code in outline.code for word in code.split() if word == code or "/" in word]
+    words = {(line, word) for line, code in outline.code for word in code.split() if word == code or "/" in word}
     for line, text in enumerate(outline.bare):
-        words += [(line, word) for word in _IN_PROSE.findall(text) if _FILE.search(word)]
-    linked = {link.line for link in outline.links}
+        words |= {(line, word) for word in _IN_PROSE.findall(text) if _FILE.search(word)}
+    # A link's text often repeats its path.
+    words -= {(link.line, name) for link in outline.links for name in (link.target, link.target.rpartition("/")[2])}
+    claiming = {line for line in {line for line, _ in words} if not _NOT_CLAIMED.search(outline.bare[line])}
     for line, word in words:
         path = match["path"] if (match := _PATH.fullmatch(word)) else ""
         is_path = _FILE.search(path) or path.startswith("./") or (path.endswith("/") and path.strip("./"))
-        is_link_text = line in linked and (f"[`{word}`]" in outline.lines[line] or f"]({word}" in outline.lines[line])
-        if is_path and not is_link_text and not _NO_FILE.search(path) and not _NOT_CLAIMED.search(outline.bare[line]):
+        if is_path and line in claiming and not _NO_FILE.search(path):
             yield _Mention(line, path, is_link=False)
 
 

@@ -98,6 +98,9 @@ class _Plan:
             listed = {source.name for source in new.sources if real(source.path) in copies}
             if loads and len(listed) < len(self._parts):
                 yield f"{new.survey.setup.title} loads this file but will not list the skill. It gets only the pointer."
+        for path in sorted(copies) if self.page.source.level is Level.PROJECT else ():
+            if not self.page.source.path.is_relative_to(scope := path.parents[3]):
+                yield f"The file applies beyond {scope}, but the skill does not. Elsewhere, only the pointer loads."
         for link in self._split.imports(section for part in self._parts for section in part.sections):
             yield f"@{link.target} moves too. It is no longer imported at the start; the skill says to read it."
         ignored = self._project.ignored([self._path, *copies])
