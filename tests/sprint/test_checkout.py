@@ -113,6 +113,34 @@ def test_an_editable_install_is_turned_to_the_copy(shop):
     assert (shop.root / "src/cart/__init__.py").read_text() == BUGGY
 
 
+@pytest.mark.parametrize("place", ["inside", "outside"])
+def test_a_module_that_the_patch_removes_is_not_found_in_the_checkout(shop, place):
+    python = environment_in(shop)
+    shop.commit({"src/rates.py": "", "src/cart/__init__.py": f"import rates\n{BUGGY}"})
+    if place == "outside":
+        venv.create(shop.desk / "env")
+        python = shop.desk / "env/bin/python"
+    install(shop, python, "--editable")
+    writer = "os.remove('src/rates.py'); write('src/cart/__init__.py', 'import rates\\n' + FIXED); add_test()"
+    account = shop.run(writer=f"{writer}; report()", test=f"{python} -m unittest", repairs=0, code=1)
+
+    assert (account["runs"][0]["exit_code"], "The tests fail" in account["reason"]) == (0, True)
+
+
+def test_an_install_in_the_copy_leaves_the_users_activated_environment_alone(shop, monkeypatch):
+    install(shop, python := environment_in(shop), "--editable")
+    monkeypatch.setenv("PATH", f"{python.parent}:{os.environ['PATH']}")
+    pip = "python -m pip install --no-index --no-build-isolation --no-deps --editable ."
+    shop.run(
+        writer="write('src/cart/__init__.py', FIXED); add_test(); report()",
+        setup=f"PYTHONPATH={sysconfig.get_path('purelib')} {pip}",
+        test="python -m unittest",
+    )
+    found = subprocess.check_output([python, "-c", "import cart; print(cart.__file__)"], text=True)
+
+    assert found == f"{shop.root}/src/cart/__init__.py\n"
+
+
 def test_tests_that_load_an_installed_copy_stop_it_before_any_worker(shop):
     install(shop, python := environment_in(shop))
     account = shop.run(test=f"{python} -m unittest", code=1)

@@ -1,6 +1,7 @@
 """What it takes for a patch to be committed."""
 
 import json
+import os
 import sys
 
 import pytest
@@ -192,3 +193,43 @@ def test_a_writer_that_commits_and_leaves_caches_still_gives_a_clean_patch(shop)
 
     assert [each["path"] for each in account["tasks"][0]["changes"]] == ["cart.py", "tests/test_discount.py"]
     assert shop.git("log", "--format=%s", f"main..{account['branch']}") == "Subtract the discount"
+
+
+@pytest.mark.parametrize(
+    ("writer", "code"),
+    [
+        ("write('tax.py', ''); add_test('tax', 'import built.tax')", 0),
+        ("fix(); os.rename('rates.py', 'prices.py')", 1),
+    ],
+)
+def test_what_was_built_from_one_tree_is_gone_for_the_next(shop, writer, code):
+    test = acting.TEST.format("rates", "import built.rates")
+    shop.commit({".gitignore": "built/\n", "rates.py": "", "tests/test_rates.py": test})
+    build = f"mkdir -p built && cp *.py built && {sys.executable} -m unittest"
+
+    assert shop.run(writer=f"{writer}; report()", test=build, repairs=0, code=code)["verified"] == (code == 0)
+
+
+def test_a_failure_that_keeps_the_other_tests_from_running_cannot_be_tolerated(shop):
+    shop.commit({"tests/test_old.py": "import missing_dependency\n"})
+    pytest_command = f"{sys.executable} -m pytest -q -p no:cacheprovider"
+    blocked = shop.run(test=pytest_command, tolerate_known_failures=True, code=1)
+
+    assert (blocked["workers"], "--continue-on-collection-errors" in blocked["reason"]) == ([], True)
+    assert shop.run(test=f"{pytest_command} --continue-on-collection-errors", tolerate_known_failures=True)["verified"]
+
+
+def test_a_baseline_that_failed_by_chance_proves_nothing(shop):
+    once = f"(test -e {shop.desk}/warm || ! touch {shop.desk}/warm) && {sys.executable} -m unittest"
+    account = shop.run(writer="write('notes.txt', 'two'); report()", test=once, repairs=0, code=1)
+
+    assert "changes no test file" in account["reason"]
+
+
+def test_what_the_user_adds_to_a_kept_worktree_is_still_there_after_resume(shop):
+    paused = shop.run(reviewer="report() if (desk / 'later').exists() else emit(limit='Spent')", code=1)
+    acting.write(mine := f"{paused['worktrees']['writer']}/mine.txt", "mine")
+    (shop.desk / "later").touch()
+
+    assert shop.json("resume")["worktrees"] == paused["worktrees"]
+    assert os.path.exists(mine)

@@ -80,8 +80,9 @@ def test_failing_tests_are_named(tmp_path, line, names):
 
 
 def test_test_files_are_told_from_code():
-    plan = Plan(test="sh ./check.sh", directory="tests/app", test_files=("golden",))
+    plan = Plan(test="cc a.c && sh -n b.sh && sh ./check.sh", directory="tests/app", test_files=("golden", "!t/x*"))
     tests = ["a_test.go", "src/a.spec.ts", "conftest.py", "src/__tests__/a.js", "CartTest.java", "check.sh", "golden/a"]
-    code = ["src/contest.py", "latest.py", "src/testing.py", "src/attest/a.go", "special/a.rb"]
+    code = ["src/contest.py", "latest.py", "src/testing.py", "src/attest/a.go", "special/a.rb", "a.c", "b.sh", "t/x.pl"]
+    code += ["app/snapshots/store.py"]
 
     assert [name for name in (*tests, *code) if sources.is_test(f"tests/app/{name}", plan)] == tests

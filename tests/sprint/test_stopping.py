@@ -105,14 +105,14 @@ def test_a_supervisor_that_does_not_answer_leaves_the_stop_unconfirmed(shop):
 
 
 @pytest.mark.parametrize(
-    "place", ["setup", "baseline", "researcher", "writer", "gate", "old_code", "reviewer", "apply"]
+    "place", ["setup", "baseline", "researcher", "writer", "gate", "old_code", "reviewer", "apply", "probe"]
 )
 def test_a_killed_supervisor_leaves_no_worker_and_resume_repeats_no_finished_work(shop, place):
     def stall(here):
         return f"{here == place} and not (desk / 'again').exists() and (daemon(), hang()); "
 
     # The tests are run in a known order, so a counter tells which run this is.
-    runs = {"setup": 1, "baseline": 2, "gate": 5, "old_code": 6, "apply": 7}
+    runs = {"setup": 1, "baseline": 2, "probe": 3, "gate": 5, "old_code": 6, "apply": 7}
     counting = f"""
         (log := desk / "runs").open("a").write("x")
         len(log.read_text()) == {runs.get(place)} and (daemon(), (desk / "stalled").touch(), hang())

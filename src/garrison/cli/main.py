@@ -12,8 +12,11 @@ from garrison.base.errors import UserError
 from garrison.base.text import printable
 from garrison.cli.alert import alert
 from garrison.cli.artifact import artifact
+from garrison.cli.audit import audit
 from garrison.cli.connectors import connectors
+from garrison.cli.diet import diet
 from garrison.cli.distill import distill, execute
+from garrison.cli.dochistory import dochistory
 from garrison.cli.doctor import doctor
 from garrison.cli.gate import gate
 from garrison.cli.handoff import handoff
@@ -34,6 +37,7 @@ from garrison.cli.status import status
 from garrison.cli.ticket import ticket
 from garrison.cli.top import top
 from garrison.cli.up import up
+from garrison.cli.usage import usage
 from garrison.cli.wave import wave
 from garrison.cli.worktree import worktree
 
@@ -41,6 +45,7 @@ _COMMANDS = [
     *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
     *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
     *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint),
+    *(usage, dochistory, audit, diet),
 ]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")

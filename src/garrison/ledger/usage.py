@@ -42,6 +42,7 @@ USAGE_MIGRATIONS = (
             tariff BLOB,
             UNIQUE (name, provider, "window", speed)
         )""",
+        # Times are milliseconds since the epoch.
         """CREATE TABLE call (
             key INTEGER PRIMARY KEY,
             at INTEGER NOT NULL,
@@ -52,8 +53,7 @@ USAGE_MIGRATIONS = (
             long_write INTEGER NOT NULL,
             context INTEGER NOT NULL,
             thread INTEGER NOT NULL,
-            model INTEGER NOT NULL,
-            position INTEGER NOT NULL
+            model INTEGER NOT NULL
         )""",
         "CREATE INDEX call_by_thread ON call (thread)",
         """CREATE TRIGGER call_changed AFTER UPDATE ON call BEGIN

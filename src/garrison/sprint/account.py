@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from garrison.handoff.wording import some
 from garrison.processes.confinement import Level
 from garrison.sprint import budget
 from garrison.sprint.budget import Measure
-from garrison.sprint.model import Change, Phase, Purpose, Role, Run, Sprint, SprintState, Worker
+from garrison.sprint.model import Change, Phase, Purpose, Role, Run, Sprint, SprintState, Worker, WorkerState
 
 ESTIMATE_METHOD = "each request also carries what all earlier workers added to their contexts"
 
@@ -82,7 +82,7 @@ def account_of(sprint: Sprint) -> Account:
         confinement=sprint.confinement,
         tasks=tuple(outcomes),
         runs=tuple(sprint.runs),
-        workers=tuple(sprint.workers),
+        workers=tuple(_as_it_is(worker, sprint) for worker in sprint.workers),
         budget=budget.measures(sprint),
         single_session=Estimate(estimated_tokens=single_session_tokens(sprint.workers)),
         not_checked=tuple(dict.fromkeys((*sprint.not_checked, *_unproven(sprint), *_unguarded(sprint)))),
@@ -102,6 +102,13 @@ def single_session_tokens(workers: Sequence[Worker]) -> int | None:
     return total if workers else None
 
 
+def _as_it_is(worker: Worker, sprint: Sprint) -> Worker:
+    if worker.state is WorkerState.RUNNING and sprint.state is SprintState.INTERRUPTED:
+        problem = "It lost its supervisor. `cancel` or `resume` reads what its keeper found."
+        return structs.replace(worker, state=WorkerState.STOPPED, problem=problem)
+    return worker
+
+
 def _next_step(sprint: Sprint) -> str | None:
     id, resume = sprint.id, f"`garrison sprint resume {sprint.id}"
     if sprint.state is SprintState.VERIFIED:
@@ -111,6 +118,9 @@ def _next_step(sprint: Sprint) -> str | None:
         return f"{resume}` goes on with a higher --tool-calls, --tokens, --minutes or --command-minutes."
     if sprint.state is SprintState.FAILED and any(len(t.verdicts) > sprint.plan.repairs for t in sprint.tasks):
         return f"{resume} --repairs {sprint.plan.repairs + 1}` gives it another round."
+    if sprint.state is SprintState.BLOCKED and sprint.phase is Phase.APPLY:
+        by_hand = f"`git cherry-pick {sprint.base[:12]}..{id}`"
+        return f"Change those files of yours and run {resume}`, or commit them and resolve it with {by_hand}."
     if sprint.state is SprintState.BLOCKED and not sprint.prepared:
         return "Mend that, and run the sprint again."
     return None if sprint.state is SprintState.RUNNING else f"{resume}` goes on from here."
@@ -126,6 +136,7 @@ def _unproven(sprint: Sprint) -> Iterator[str]:
     landed = {task.verdicts[-1].tree for task in sprint.tasks if task.commit}
     if red := [run for run in sprint.runs if run.purpose is Purpose.GATE and run.tree in landed and run.exit_code]:
         yield f"What the known failures cover, which the plan tolerates: {some(red[-1].failures)}."
+        yield "Any test that the runner skips after those, and any step of the command that fails and names no test."
     if landed:
         yield f"Whatever `{plan.test}` does not cover. Only the reviewer judged the acceptance criteria."
         yield "Your commit hooks, which were not run."

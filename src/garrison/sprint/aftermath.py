@@ -12,6 +12,7 @@ from garrison.sprint.briefs import writer_names
 from garrison.sprint.commands import record_of
 from garrison.sprint.copies import CHECK, Copy
 from garrison.sprint.model import Role, SprintState, Worker, WorkerState
+from garrison.sprint.trees import Entry
 from garrison.sprint.watch import Watch
 
 
@@ -28,11 +29,13 @@ def inspect(watch: Watch, worker: Worker, ending: Ending) -> None:
         return
     with suppress(UserError):
         if worker.role is Role.WRITER:
-            ticket, edits = watch.sprint.tasks[worker.task].ticket_path, copy.work()
-            if nested := [each.change.path for each in edits if each.is_repository]:
+            work, output = copy.sorted_edits()
+            if nested := [each.change.path for each in work if each.is_repository]:
                 watch.not_checked(f"Edits within {some(nested)} are in no patch: it is a repository of its own.")
-            # The ticket is the requirement, which its writer has no say in.
-            edits = [each for each in edits if not each.is_repository and each.path != ticket]
+            if output:
+                names = some([each.change.path for each in output])
+                watch.not_checked(f"Whether the patch needs {names}: the tests write that too, so it was left out.")
+            edits = _for_the_patch(watch, worker, work)
             worker.tree = trees.patched(copy.root, copy.furnishing.base, edits)
         else:
             with watch.site.records() as records:
@@ -71,16 +74,27 @@ def remove_worktrees(watch: Watch, *, keep_edits: bool) -> None:
     for name in (CHECK, *writer_names(sprint.plan.candidates)):
         copy, workers = Copy(watch.site, sprint, name), [each for each in sprint.workers if each.worktree == name]
         if keep_edits and workers:
-            unfinished = sprint.state is not SprintState.VERIFIED or workers[-1].state is WorkerState.STOPPED
+            last = workers[-1]
+            landed = any(task.done and task.verdicts[-1].tree == last.tree for task in sprint.tasks)
+            is_spent = landed or (sprint.state is SprintState.VERIFIED and last.state is not WorkerState.STOPPED)
             in_use = any(each.ending and each.ending.left for each in workers)
-            landed = any(task.done and task.verdicts[-1].tree == workers[-1].tree for task in sprint.tasks)
-            if in_use or (name != CHECK and unfinished and not landed and _may_hold_edits(copy)):
+            if in_use or (name != CHECK and _may_hold_edits(watch, copy, last, is_spent=is_spent)):
                 continue
         copy.remove()
 
 
-def _may_hold_edits(copy: Copy) -> bool:
+def _for_the_patch(watch: Watch, worker: Worker, work: list[Entry]) -> list[Entry]:
+    # The ticket is the requirement, which its writer has no say in.
+    ticket = watch.sprint.tasks[worker.task].ticket_path
+    return [each for each in work if not each.is_repository and each.path != ticket]
+
+
+def _may_hold_edits(watch: Watch, copy: Copy, last: Worker, *, is_spent: bool) -> bool:
+    """Where its writer's work is of no more use, only what somebody has done there since counts."""
     try:
-        return bool(copy.work()) if copy.furnishing else copy.root.exists()
+        if copy.furnishing is None:
+            return copy.root.exists()
+        edits = _for_the_patch(watch, last, copy.work())
+        return bool(edits) and not (is_spent and trees.patched(copy.root, copy.furnishing.base, edits) == last.tree)
     except UserError:
         return True

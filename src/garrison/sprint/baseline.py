@@ -11,7 +11,7 @@ from pathlib import Path
 from garrison.base.plumbing import git
 from garrison.handoff.places import overlaps
 from garrison.handoff.wording import some
-from garrison.sprint import commands, sources, trees
+from garrison.sprint import commands, gate, sources, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.model import Halt, Purpose, Run, SprintState
 from garrison.sprint.watch import Watch
@@ -20,6 +20,7 @@ _MARK = "garrison_probe"
 _NONSENSE = f"}}{{ {_MARK} )( \n".encode()
 _CANNOT_RUN = (126, 127)
 _NO_RUNNER = re.compile(r"^\S*python[\d.]*: No module named|^npm (?:error|ERR!) Missing script", re.MULTILINE)
+_NO_TESTS = re.compile(r"^=* ?no tests ran in |^Ran 0 tests in ", re.MULTILINE)
 _NO_PACKAGE = re.compile(r"Cannot find (?:module|package) '(?![./])")
 _SET_UP = "Give the plan a `setup` command, or see worktree.setup and .worktreeinclude in the docs."
 _MAX_TEST_BYTES = 100_000
@@ -27,11 +28,19 @@ _MAX_TEST_BYTES = 100_000
 
 def establish(watch: Watch, copy: Copy) -> None:
     sprint, tree = watch.sprint, trees.tree_of(copy.root, watch.sprint.base)
-    run = commands.run_on(watch, copy, tree, Purpose.BASELINE, watch.plan.test)
+    last = next((run for run in reversed(sprint.runs) if run.purpose is not Purpose.SETUP), None)
+    # One that has blocked the sprint is repeated, since its user may have mended the cause.
+    if last and last.purpose is Purpose.PROBE and last.exit_code is None:
+        run = gate.before(watch)
+    else:
+        run = commands.run_on(watch, copy, tree, Purpose.BASELINE, watch.plan.test)
     _refuse_if_broken(watch, copy, run)
-    if run.exit_code:
+    if _NO_TESTS.search(commands.output_of(watch, run)):
+        watch.say("There are no tests yet")
+    elif run.exit_code:
         demand = "They may stay." if watch.plan.tolerate_known_failures else "The gate will need every test to pass."
-        watch.say(f"The tests fail already: {some(run.failures) or f'exit code {run.exit_code}'}. {demand}")
+        named = some(run.failures) or f"exit code {run.exit_code}, see `garrison artifact read {run.output}`"
+        watch.say(f"The tests fail already: {named if run.output else f'exit code {run.exit_code}'}. {demand}")
     else:
         watch.say("The tests pass before any change")
     if not watch.plan.waive_copy_proof:
@@ -44,7 +53,14 @@ def _refuse_if_broken(watch: Watch, copy: Copy, run: Run) -> None:
     said = commands.output_of(watch, run) if run.exit_code else ""
     uninstalled = _NO_PACKAGE.search(said) and not any((f / "node_modules").is_dir() for f in (copy.folder, copy.root))
     if run.exit_code in _CANNOT_RUN or _NO_RUNNER.search(said) or uninstalled:
-        raise Halt(SprintState.BLOCKED, f"`{run.command}` cannot run in a new worktree. {_SET_UP}\n{said}")
+        advice = f"It has to exist before the sprint, and to need nothing that git ignores. {_SET_UP}"
+        raise Halt(SprintState.BLOCKED, f"`{run.command}` cannot run in a new worktree. {advice}\n{said}")
+    if watch.plan.tolerate_known_failures and run.exit_code and not run.failures and not _NO_TESTS.search(said):
+        raise Halt(
+            SprintState.BLOCKED,
+            f"`{run.command}` fails, and stops early or does not name the tests that fail, so known failures cannot be "
+            f"told from new ones. Have it run every test: for pytest, with --continue-on-collection-errors.\n{said}",
+        )
     if run.changed:
         raise Halt(
             SprintState.BLOCKED,

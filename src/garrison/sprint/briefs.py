@@ -70,19 +70,18 @@ def researcher(
     return Order(Role.RESEARCHER, name, 2 if follow_up else 1, agent, brief, attachments, _commands(sprint))
 
 
-def writer(sprint: Sprint, task: Task, name: str, failing: Sequence[str] = (), unfinished: Sequence[str] = ()) -> Order:
-    """`failing` names the tests that fail already, and `unfinished` the files that its worktree has edits in."""
+def writer(sprint: Sprint, task: Task, name: str, failing: str = "", unfinished: Sequence[str] = ()) -> Order:
+    """`failing` is the output of tests that fail already. `unfinished` names the files that have edits."""
     plan, verdict = sprint.plan, task.verdicts[-1] if task.verdicts else None
     proof = (
         "Tests that you add may pass on the old code."
         if plan.waive_new_tests
         else "Add or change a test, in a test file, that fails on the old code and passes on yours. Both are checked."
     )
-    known = "These may go on failing" if plan.tolerate_known_failures else "These fail already, and must pass too"
+    known = "may go on failing" if plan.tolerate_known_failures else "have to pass too"
     inputs = (
         *_runnable(sprint),
         proof,
-        *([f"{known}: {some(failing, 10)[:1000]}."] if failing else []),
         *([f"The worktree has an earlier worker's edits, in {some(unfinished, 10)[:1000]}."] if unfinished else []),
     )
     brief = Brief(
@@ -96,7 +95,8 @@ def writer(sprint: Sprint, task: Task, name: str, failing: Sequence[str] = (), u
         writes=True,
     )
     attachments = (
-        *_quoted("Research, with its citations checked", "\n\n".join(task.digests or ())),
+        *_quoted(f"Tests that fail before any change, and {known}", failing),
+        *_quoted("Research, of which the quotes in its findings are checked", "\n\n".join(task.digests or ())),
         *_quoted("The required change", _requirement(sprint, task)),
         *_quoted("Why the patch was refused", _refusal(verdict) if verdict else None),
     )

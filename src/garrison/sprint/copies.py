@@ -14,6 +14,8 @@ from garrison.base.errors import UserError
 from garrison.base.git import find_checkout
 from garrison.base.plumbing import git
 from garrison.base.saving import locked, writing
+from garrison.base.text import encodable
+from garrison.handoff.places import overlaps
 from garrison.handoff.records import Site
 from garrison.handoff.snapshot import tree_id
 from garrison.sprint import sources, trees
@@ -33,7 +35,6 @@ class Copy:
         known = sprint.worktrees.get(name)
         self.root = Path(known.path) if known else place_for(site.root, self._branch)
         self.folder = self.root / sprint.plan.directory
-        self._environ: dict[str, str] | None = None
 
     @property
     def furnishing(self) -> Furnishing | None:
@@ -42,9 +43,7 @@ class Copy:
 
     @property
     def environ(self) -> dict[str, str]:
-        if self._environ is None:
-            self._environ = environment_for(self.folder, self.root, self._site.root, self._sprint.plan.test)
-        return self._environ
+        return environment_for(self.folder, self.root, self._site.root)
 
     def make(self, commit: str) -> Worktree:
         """As `worktree new` does, but for the setup command, which has to run under a keeper."""
@@ -70,13 +69,22 @@ class Copy:
         self._sprint.worktrees[self.name].base = commit
 
     def show(self, tree: str) -> None:
-        """Make its files those of `tree`. What git ignores, and what the setup added, stays."""
+        """Make its files those of `tree`. What the setup added stays, and in a writer's copy all that git ignores."""
         self._git("read-tree", "--reset", "-u", tree)
         kept = self._added_by_setup()
         with writing():
             for name in map(os.fsdecode, self._git("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")):
                 if name and name.rstrip("/") not in kept:
                     _delete(self.root / name, self.root)
+            if self.name == CHECK and (known := self._sprint.worktrees.get(CHECK)):
+                # Output that was built from one tree would pass for another's.
+                for name in self.ignored():
+                    if not overlaps(name, known.ignored):
+                        _delete(self.root / name, self.root)
+
+    def ignored(self) -> tuple[str, ...]:
+        listed = self._git("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        return tuple(encodable(os.fsdecode(name)).rstrip("/") for name in listed.split(b"\0") if name)
 
     def edits(self, since: str) -> list[Entry]:
         """How its files differ from a tree, leaving out what the setup added."""
@@ -86,12 +94,15 @@ class Copy:
 
     def work(self) -> list[Entry]:
         """A writer's edits: not what running the tests leaves behind."""
+        return self.sorted_edits()[0]
+
+    def sorted_edits(self) -> tuple[list[Entry], list[Entry]]:
+        """Its work, and the new files that are no caches and that the supervisor's runs have made too."""
         made = {path for run in self._sprint.runs for path in run.made}
-        return [
-            each
-            for each in self.edits(self._sprint.worktrees[self.name].base)
-            if each.status != "A" or not (each.path in made or sources.is_cache(each.path))
-        ]
+        edits = self.edits(self._sprint.worktrees[self.name].base)
+        edits = [each for each in edits if each.status != "A" or not sources.is_cache(each.path)]
+        output = [each for each in edits if each.status == "A" and each.path in made]
+        return [each for each in edits if each not in output], output
 
     def unlock(self) -> None:
         """After a crash, when nothing runs here: a git that was killed leaves its lock."""

@@ -10,8 +10,9 @@ from garrison.handoff.snapshot import tree_id
 from garrison.handoff.wording import some
 from garrison.sprint import commands, sources, trees
 from garrison.sprint.copies import Copy
-from garrison.sprint.environment import VIRTUAL_ENVIRONMENTS, plain_environment
+from garrison.sprint.environment import environment_for
 from garrison.sprint.model import Furnishing, Halt, Purpose, Run, SprintState
+from garrison.sprint.venvs import VIRTUAL_ENVIRONMENTS, clone_venv
 from garrison.sprint.watch import Watch
 
 
@@ -22,8 +23,10 @@ def furnished(watch: Watch, name: str, commit: str) -> Copy:
         watch.say(f"Preparing {copy.root}")
         if copied := copy.make(commit).copied:
             watch.shared(f"Whatever these copied files point at: {some(copied)}.")
-        if not _setup_command(watch):
-            _borrow_dependencies(watch, copy, commit)
+        with writing():
+            _clone_venvs(watch, copy)
+            if not _setup_command(watch):
+                _copy_node_modules(watch, copy, commit)
         failed = _set_up(watch, copy, commit, commit)
     else:
         if copy.furnishing.base == commit:
@@ -52,11 +55,12 @@ def _set_up(watch: Watch, copy: Copy, base: str, tree: str) -> Run | None:
         # The repository's own setup is for its root, as in `worktree new`.
         folder = copy.folder if watch.plan.setup else copy.root
         run = commands.begin(watch, Purpose.SETUP, command, trees.tree_of(copy.root, tree))
-        environ = plain_environment(folder) | {"GARRISON_SOURCE": str(watch.site.root)}
-        run.exit_code = commands.finish(watch, run, folder, environ)
+        run.exit_code = commands.finish(watch, run, folder, environment_for(folder, copy.root, watch.site.root))
         if run.exit_code:
             return run
-    done = Furnishing(path=str(copy.root), base=base, set_up_for=tree, set_up=tree_id(copy.root))
+    done = Furnishing(
+        path=str(copy.root), base=base, set_up_for=tree, set_up=tree_id(copy.root), ignored=copy.ignored()
+    )
     watch.sprint.worktrees[copy.name] = done
     copy.show(tree)
     return None
@@ -66,17 +70,20 @@ def _setup_command(watch: Watch) -> str | None:
     return watch.plan.setup or with_repository(Settings(), watch.site.root).worktree_setup
 
 
-def _borrow_dependencies(watch: Watch, copy: Copy, commit: str) -> None:
+def _clone_venvs(watch: Watch, copy: Copy) -> None:
+    """Also before a setup command, which would otherwise install into the one that the user has activated."""
+    for venv in (Path(folder, name) for folder in (".", watch.plan.directory) for name in VIRTUAL_ENVIRONMENTS):
+        if (watch.site.root / venv / "pyvenv.cfg").is_file() and not os.path.lexists(copy.root / venv):
+            clone_venv(venv, watch.site.root, copy.root)
+    active = copy.environ.get("VIRTUAL_ENV") or copy.environ.get("CONDA_PREFIX")
+    if active and not Path(active).is_relative_to(copy.root):
+        watch.shared(f"The Python environment {active}, with whatever was installed into it.")
+
+
+def _copy_node_modules(watch: Watch, copy: Copy, commit: str) -> None:
     """With no setup command, what the user has installed is the best there is."""
-    checkout = watch.site.root
     packages = [Path(path).parent for path in trees.files(copy.root, commit) if Path(path).name == "package.json"]
-    with writing():
-        for modules in (folder / "node_modules" for folder in packages):
-            # Copied, not linked: a workspace's links are relative, and have to lead to the copy's own packages.
-            if (checkout / modules).is_dir() and not os.path.lexists(copy.root / modules):
-                shutil.copytree(checkout / modules, copy.root / modules, symlinks=True)
-        for venv in (Path(folder, name) for folder in (".", watch.plan.directory) for name in VIRTUAL_ENVIRONMENTS):
-            # Linked, not copied: its scripts hold its own path.
-            if (checkout / venv / "pyvenv.cfg").is_file() and not os.path.lexists(copy.root / venv):
-                (copy.root / venv).symlink_to(checkout / venv)
-                watch.shared(f"The Python environment {checkout / venv}.")
+    for modules in (folder / "node_modules" for folder in packages):
+        # Copied, not linked: a workspace's links are relative, and have to lead to the copy's own packages.
+        if (watch.site.root / modules).is_dir() and not os.path.lexists(copy.root / modules):
+            shutil.copytree(watch.site.root / modules, copy.root / modules, symlinks=True)

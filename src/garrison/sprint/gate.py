@@ -30,10 +30,11 @@ def failure(watch: Watch, copy: Copy, tree: str, purpose: Purpose) -> Objection 
     """Why the tests do not pass on this tree."""
     if setup := update_dependencies(watch, copy, tree):
         return Objection("The setup command fails with the patch.", commands.output_of(watch, setup))
-    run, known = commands.tested(watch, copy, tree, purpose), before(watch).failures
+    run, earlier = commands.tested(watch, copy, tree, purpose), before(watch)
     if run.changed:
         return Objection(f"The tests change {some(run.changed)} as they run, so they prove nothing about the patch.")
-    if not run.exit_code or (watch.plan.tolerate_known_failures and run.failures and set(run.failures) <= set(known)):
+    is_known = run.failures and set(run.failures) <= set(earlier.failures) and run.exit_code == earlier.exit_code
+    if not run.exit_code or (watch.plan.tolerate_known_failures and is_known):
         return None
     named = some(run.failures) or f"exit code {run.exit_code}"
     return Objection(f"The tests fail: {named}.", commands.output_of(watch, run))
@@ -48,14 +49,17 @@ def vacuity(watch: Watch, check: Copy, tree: str) -> Objection | None:
     now = commands.tested(watch, check, tree, Purpose.GATE)
     # Tests that were there already, and that the patch has turned green.
     mended = bool(earlier.exit_code) and (not now.exit_code or bool(set(earlier.failures) - set(now.failures)))
-    if not tests:
-        return None if mended else Objection("The patch changes no test file, so nothing shows that it is needed.")
+    untested = Objection("The patch changes no test file, so nothing shows that it is needed.")
+    if not (tests or mended):
+        return untested
+    # With no test this repeats the baseline, whose failure may have been chance.
     old_code = trees.patched(check.root, base, tests)
     old = commands.tested(watch, check, old_code, Purpose.OLD_CODE)
-    passing = Objection(
-        f"The patch's tests ({some([each.change.path for each in tests])}) pass on the old code too.",
-        "A test has to fail without the change. Look for a fixture or a mock that hides the behaviour.",
-    )
+    words = f"The patch's tests ({some([each.change.path for each in tests])}) pass on the old code too."
+    if old_code == tree:
+        words += ' It changes no other file. If one of those is no test, say so with test_files = ["!PATH"].'
+    advice = "A test has to fail without the change. Look for a fixture or a mock that hides the behaviour."
+    passing = Objection(words, advice) if tests else untested
     if not old.exit_code:
         return passing
     if not earlier.exit_code:

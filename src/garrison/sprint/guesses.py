@@ -6,8 +6,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from garrison.sprint.environment import VIRTUAL_ENVIRONMENTS
 from garrison.sprint.plan import Agent
+from garrison.sprint.venvs import VIRTUAL_ENVIRONMENTS
 from garrison.vendors import IDS
 from garrison.vendors.driving import driver_of
 

@@ -173,6 +173,8 @@ class Furnishing(Struct, kw_only=True):
     # The tree that its setup ran on, and the snapshot after that. What the setup added belongs to no patch.
     set_up_for: str
     set_up: str
+    # What git ignored in it by then.
+    ignored: tuple[str, ...] = ()
 
 
 class Sprint(Struct, kw_only=True):

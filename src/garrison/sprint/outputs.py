@@ -10,6 +10,8 @@ MAX_NAMES = 1_000
 _CHUNK_BYTES = 1 << 20
 _MAX_LINE_BYTES = 2_000
 _COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
+# After a failure to collect, or with -x, pytest has not run the other tests.
+_CUT_SHORT = re.compile(r"!+ (?:Interrupted:|stopping after|xdist\.dsession\.Interrupted).*")
 _FAILURE = re.compile(
     r"""
     (?:FAILED|ERROR)\ ([^\s(](?:\S*?\[.*?\]|\S*))(?:\ -\ .*)? # pytest
@@ -27,11 +29,14 @@ _FAILURE = re.compile(
 
 
 def failing_tests(log: Path) -> tuple[str, ...]:
-    """Empty for a runner whose format we do not know, and for more names than could be compared."""
+    """Empty for a runner whose format we do not know, a run that was cut short, and more names than we compare."""
     names: dict[str, None] = {}
     with log.open("rb") as file:
         while len(names) <= MAX_NAMES and (line := file.readline(_MAX_LINE_BYTES)):
-            if found := _FAILURE.fullmatch(_COLOUR.sub("", line.decode(errors="replace")).strip()):
+            text = _COLOUR.sub("", line.decode(errors="replace")).strip()
+            if _CUT_SHORT.fullmatch(text):
+                return ()
+            if found := _FAILURE.fullmatch(text):
                 names[found[found.lastindex or 0]] = None
     return tuple(names) if len(names) <= MAX_NAMES else ()
 

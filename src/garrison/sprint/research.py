@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from garrison.handoff.accept import accept
 from garrison.handoff.model import Status
 from garrison.handoff.render import digest_text
-from garrison.handoff.wording import some
+from garrison.handoff.wording import counted, some
 from garrison.sprint import briefs, commands, crew, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.model import Halt, Phase, Purpose, Role, SprintState, Worker, WorkerState
@@ -35,7 +35,10 @@ def research(watch: Watch, snapshot: Copy) -> None:
         _reject(watch, refused)
         raise Halt(SprintState.BLOCKED, reason)
     task.digests = tuple(map(digest_text, digests.values()))
-    watch.say("The research is accepted: its citations hold in the snapshot")
+    if uncited := [name for name, digest in digests.items() if not digest.findings]:
+        watch.not_checked(f"What {some(uncited)} reported: it cites nothing.")
+    cited = counted(sum(len(digest.findings) for digest in digests.values()), "citation")
+    watch.say(f"The research is accepted, with {cited} found in the snapshot")
     watch.save()
 
 

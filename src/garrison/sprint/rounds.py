@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from garrison.handoff.wording import clipped, counted, one_line, some
-from garrison.sprint import briefs, crew, gate, review, trees
+from garrison.sprint import briefs, commands, crew, gate, review, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.furnishing import furnished
 from garrison.sprint.gate import Objection
@@ -28,13 +28,14 @@ def _written(watch: Watch) -> list[Worker]:
     """The first round has every candidate. A repair is for the one that got furthest, in its own worktree."""
     watch.enter(Phase.WRITE)
     task, orders = watch.task, []
-    last = task.verdicts[-1] if task.verdicts else None
+    last, earlier = task.verdicts[-1] if task.verdicts else None, gate.before(watch)
+    failing = commands.output_of(watch, earlier) if earlier.exit_code else ""
     for name in [last.writer] if last else briefs.writer_names(watch.plan.candidates):
         copy = furnished(watch, name, watch.base)
         if last and not copy.work():
             copy.show(last.tree)
         unfinished = [each.change.path for each in copy.work()]
-        orders.append((briefs.writer(watch.sprint, task, name, gate.before(watch).failures, unfinished), copy))
+        orders.append((briefs.writer(watch.sprint, task, name, failing, unfinished), copy))
     turn = crew.work(watch, Role.WRITER, orders)
     # A candidate that was cancelled, or ran out of budget, is no reason to drop one that has finished.
     if turn.halt and (not turn.finished or turn.halt.state is SprintState.PAUSED):

@@ -8,13 +8,15 @@ import re
 import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from garrison.sprint.plan import Plan
 
-_TEST_FOLDER = re.compile(
-    r"(?i:_*(?:tests?|specs?|e2e|testdata|test[-_]data|fixtures?|snapshots?|mocks)_*|.+[._-]tests?)|t|\w+Tests?"
-)
+_TEST_FOLDER = re.compile(r"(?i:_*(?:tests?|spec|e2e|testdata|test[-_]data)_*|__\w+__|.+[._-]tests?)|t|\w+Tests?")
+# Products have folders of these names too.
+_TEST_DATA_FOLDER = re.compile(r"(?i:specs|fixtures?|snapshots?|mocks)")
+_INTERPRETER = re.compile(r"(?:.*/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|ruby|perl|php)")
 _TEST_NAME = re.compile(r"(?i:(?:tests?|conftest)[._-].*|.*[._-](?:tests?|spec|cy)\..+)|test[A-Z].*|\w+Tests?\.\w+")
 _CODE = re.compile(
     r".*\.(?:py|pyx|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kt|scala|swift|cs|c|cc|cpp|h|hpp|zig|exs?|erl|hs|ml|lua"
@@ -27,6 +29,7 @@ _MANIFEST = re.compile(
     r"|Cargo\.toml|go\.(?:mod|sum)|Gemfile|composer\.json|pom\.xml|build\.gradle.*|mix\.exs"
 )
 _CACHES = ("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "node_modules", ".DS_Store")
+_COVERAGE = re.compile(r"\.coverage(?:\..+)?")
 _IMPORT = re.compile(r"^.*\b(?:import|from|require|require_relative|use|include|source|load)\b.*$", re.MULTILINE)
 _TEST_DEFINITION = re.compile(
     r"^\+\s*(?:(?:async )?def test|func Test|#\[(?:\w+::)?test|@Test\b|(?:it|test)(?:\.\w+)?[ (]+['\"`])", re.MULTILINE
@@ -44,16 +47,25 @@ def words_of(command: str) -> list[str]:
 
 
 def is_test(path: str, plan: Plan) -> bool:
-    """Fixtures count, and so does a script that the test command names."""
+    """Fixtures count, and so does a script that the test command runs. The last of the plan's globs decides first."""
     within = posixpath.relpath(f"/{path}", f"/{plan.directory}")
+    for entry in reversed(plan.test_files):
+        glob = entry.removeprefix("!")
+        if any(fnmatchcase(each, pattern) for each in (within, path) for pattern in (glob, f"{glob.rstrip('/')}/*")):
+            return glob == entry
     *folders, name = PurePosixPath(within).parts
-    patterns = [each for glob in plan.test_files for each in (glob, f"{glob.rstrip('/')}/*")]
     return bool(
         _TEST_NAME.fullmatch(name)
         or any(map(_TEST_FOLDER.fullmatch, folders))
-        or within in map(posixpath.normpath, words_of(plan.test))
-        or any(fnmatchcase(each, pattern) for each in (within, path) for pattern in patterns)
+        or any(map(_TEST_DATA_FOLDER.fullmatch, folders[:1] if _CODE.fullmatch(name) else folders))
+        or within in _scripts(plan.test)
     )
+
+
+def _scripts(command: str) -> list[str]:
+    """A file that is given to a compiler or a linter is the code under test."""
+    pairs = pairwise([";", *words_of(command)])
+    return [posixpath.normpath(word) for before, word in pairs if before in ";&&||" or _INTERPRETER.fullmatch(before)]
 
 
 def is_code(path: str, plan: Plan) -> bool:
@@ -67,7 +79,10 @@ def is_manifest(path: str) -> bool:
 
 def is_cache(path: str) -> bool:
     """What tools leave behind, in a project whose .gitignore forgets it."""
-    return any(part in _CACHES for part in path.split("/"))
+    *folders, name = parts = path.split("/")
+    if "node_modules" in folders and any(map(_TEST_FOLDER.fullmatch, folders[: folders.index("node_modules")])):
+        return False
+    return any(part in _CACHES for part in parts) or bool(_COVERAGE.fullmatch(name))
 
 
 def imports_any(test: str, code: Iterable[str]) -> bool:

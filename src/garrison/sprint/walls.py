@@ -8,7 +8,6 @@ from pathlib import Path
 
 from garrison.base.git import real
 from garrison.processes.confinement import Level, Probe, Walls, probe
-from garrison.sprint.environment import VIRTUAL_ENVIRONMENTS
 from garrison.sprint.model import Halt, SprintState
 from garrison.sprint.plan import Plan
 from garrison.vendors.driving import Job, Launch
@@ -30,20 +29,19 @@ def reachable(plan: Plan) -> Probe:
 def walls_for(job: Job, launch: Launch, command: Sequence[str], common_dir: Path) -> Walls:
     """The rest of the system is readable anyway. These could lie in the checkout, or in a /tmp that is replaced."""
     checkouts = (job.checkout, *([common_dir.parent] if common_dir.name == ".git" else []))
-    searched = (job.environ.get(name, "").split(os.pathsep) for name in ("PATH", "PYTHONPATH"))
+    searched = (entry for name in ("PATH", "PYTHONPATH") for entry in job.environ.get(name, "").split(os.pathsep))
     needed = (
-        *(Path(job.environ.get("HOME", "/")), Path(sys.prefix), *launch.reads),
-        *(folder / name for folder in (job.worktree, job.folder) for name in VIRTUAL_ENVIRONMENTS),
-        *(_installation(Path(entry)) for entries in searched for entry in entries if os.path.isabs(entry)),
+        *(Path(job.environ.get("HOME", "/")), Path(sys.prefix), Path(sys.base_prefix), *launch.reads),
+        *(place for entry in searched if os.path.isabs(entry) for place in _installation(Path(entry), checkouts)),
         *(place for word in command for place in _named(word, checkouts)),
     )
-    temporary = {real(folder) for folder in ("/tmp", tempfile.gettempdir())}
+    too_wide = {real(folder) for folder in ("/", "/tmp", tempfile.gettempdir())}
     writable = (job.scratch, *launch.state)
     # Showing a path makes it read-only.
     shown = (
         path
         for path in dict.fromkeys(needed)
-        if real(path) not in temporary and not any(real(path).is_relative_to(real(folder)) for folder in writable)
+        if real(path) not in too_wide and not any(real(path).is_relative_to(real(folder)) for folder in writable)
     )
     return Walls(writable=writable, hidden=checkouts, shown=(job.worktree, common_dir, *shown))
 
@@ -53,13 +51,20 @@ def _named(word: str, checkouts: Sequence[Path]) -> Iterator[Path]:
     if os.path.isabs(word) and os.path.isfile(word):
         for file in (Path(word), real(word)):
             yield file
-            installation = _installation(file.parent)
-            if installation != file.parent or not any(map(file.is_relative_to, checkouts)):
-                yield installation
+            is_theirs = any(map(file.is_relative_to, checkouts))
+            yield from (
+                place for place in _installation(file.parent, checkouts) if not is_theirs or place != file.parent
+            )
 
 
-def _installation(folder: Path) -> Path:
-    """The virtual environment or the tree of Node packages that a folder of programs belongs to."""
-    if os.path.isfile(folder.parent / "pyvenv.cfg"):
-        return folder.parent
-    return next((up for up in (*reversed(folder.parents), folder) if up.name == "node_modules"), folder)
+def _installation(folder: Path, checkouts: Sequence[Path]) -> Iterator[Path]:
+    """A folder of programs, and the environment, prefix or tree of Node packages that it belongs to."""
+    yield folder
+    yield from (up for up in folder.parents if up.name == "node_modules")
+    prefix = folder.parent
+    if os.path.isfile(prefix / "pyvenv.cfg"):
+        yield from (prefix, real(folder / "python").parent.parent)
+    elif folder.name == "bin" and (
+        os.path.isdir(prefix / "conda-meta") or not any(map(prefix.is_relative_to, checkouts))
+    ):
+        yield prefix

@@ -1,5 +1,6 @@
 """Usage as tables with bars, and one session's context as a chart. All of it reads without colour."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -47,7 +48,7 @@ class _Column(NamedTuple):
 
 def usage_console() -> Console:
     console = Console(highlight=False, emoji=False)
-    if not console.is_terminal:
+    if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = _WIDTH_IN_A_PIPE
     return console
 

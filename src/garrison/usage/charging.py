@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,8 +18,28 @@ from garrison.vendors.accounting import Model
 from garrison.vendors.windows import assumed_window
 from garrison.world.context import handoff_goal
 
-# Time, model, input, output, cache read, cache write, context, goal, cost, tokens beyond the goal, and their cost.
-Charge = tuple[int, int, int, int, int, int, int, int, float | None, int, float | None]
+_CALLS = """
+SELECT model, count(*), max(at), sum(input), sum(output), sum(cache_read), sum(cache_write), sum(long_write),
+    max(context)
+FROM call WHERE thread = ? GROUP BY at / ?, model, CASE WHEN context > ? THEN key END ORDER BY 3, 9
+"""
+
+
+class Charge(NamedTuple):
+    """Of one call, or of several in one slot that are too small for a tax or a dearer tier."""
+
+    model: int
+    calls: int
+    at: int
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    context: int
+    goal: int
+    cost: float | None
+    tax_tokens: int
+    tax: float | None
 
 
 class Charges:
@@ -27,31 +48,23 @@ class Charges:
         self._models: dict[int, tuple[Model, Tariff | None]] = {}
         self._goals: dict[str, int] = {}
 
-    def of(self, thread: int, project: str) -> Iterator[Charge]:
-        """In the order of the calls."""
-        calls = self._index.execute(
-            "SELECT at, model, input, output, cache_read, cache_write, long_write, context FROM call "
-            "WHERE thread = ? ORDER BY at, position",
-            (thread,),
-        ).fetchall()
-        terms = {model: self._terms(model, project, calls) for model in {call[1] for call in calls}}
-        for at, model, fresh, output, read, write, long_write, context in calls:
-            tariff, goal = terms[model]
-            cost = tariff.cost(at, fresh, output, read, write, long_write, context) if tariff else None
+    def of(self, thread: int, project: str, summed_up_to: int = -1) -> Iterator[Charge]:
+        """Oldest first. Calls with a context of at most `summed_up_to` are left for SQLite to add up."""
+        rows = self._index.execute(_CALLS, (thread, SLOT_S * 1000, summed_up_to)).fetchall()
+        peaks = {row[0]: row[-1] for row in sorted(rows, key=lambda row: row[-1])}
+        goals = {model: self._goal_for(model, project, peak) for model, peak in peaks.items()}
+        for model, calls, at, fresh, output, read, write, long_write, context in rows:
+            tariff, goal = self.model(model)[1], goals[model]
+            cost = tariff.cost(at // 1000, fresh, output, read, write, long_write, context) if tariff else None
             excess = max(0, context - goal)
             tax = None if excess else 0.0
             if excess and tariff and cost is not None:
                 # History is what the cache holds, so that is what a handoff would have dropped first.
-                less_read = min(excess, read)
-                less_write = min(excess - less_read, write)
-                lighter = (
-                    max(0, fresh - (excess - less_read - less_write)),
-                    output,
-                    read - less_read,
-                    write - less_write,
-                )
-                tax = cost - tariff.cost(at, *lighter, min(long_write, write - less_write), goal)
-            yield at, model, fresh, output, read, write, context, goal, cost, excess, tax
+                kept_read, kept_write = max(0, read - excess), max(0, min(write, read + write - excess))
+                kept_fresh = max(0, min(fresh, read + write + fresh - excess))
+                lighter = kept_fresh, output, kept_read, kept_write, min(long_write, kept_write)
+                tax = cost - tariff.cost(at // 1000, *lighter, goal)
+            yield Charge(model, calls, at, fresh, output, read, write, context, goal, cost, excess, tax)
 
     def model(self, id: int) -> tuple[Model, Tariff | None]:
         if id not in self._models:
@@ -82,39 +95,27 @@ class Charges:
             index.executemany("INSERT OR REPLACE INTO basis VALUES (?, ?)", wanted.items())
         for (id,) in index.execute("SELECT id FROM model WHERE tariff IS NULL").fetchall():
             index.execute("UPDATE model SET tariff = ? WHERE id = ?", (msgspec.json.encode(self.model(id)[1]), id))
-        for thread, project in index.execute("SELECT id, project FROM thread WHERE stale").fetchall():
+        stale = index.execute("SELECT id, project FROM thread WHERE stale").fetchall()
+        floors = {project: self._floor(project) for project in {project for _, project in stale}}
+        for thread, project in stale:
             index.execute("DELETE FROM total WHERE thread = ?", (thread,))
-            index.executemany(f"INSERT INTO total VALUES ({', '.join('?' * 13)})", self._totals(thread, project))
+            totals = _totals(thread, self.of(thread, project, floors[project]))
+            index.executemany(f"INSERT INTO total VALUES ({', '.join('?' * 13)})", totals)
             index.execute("UPDATE thread SET stale = 0 WHERE id = ?", (thread,))
         index.commit()
 
-    def _totals(self, thread: int, project: str) -> Iterator[tuple[object, ...]]:
-        slots: dict[tuple[int, int], list[Charge]] = {}
-        for charge in self.of(thread, project):
-            slots.setdefault((charge[0] // SLOT_S, charge[1]), []).append(charge)
-        for (slot, model), charges in slots.items():
-            times, _, *tokens, contexts, _, costs, excesses, taxes = zip(*charges, strict=True)
-            cost, tax = (None if None in dollars else sum(dollars) for dollars in (costs, taxes))
-            yield (
-                thread,
-                slot,
-                model,
-                len(charges),
-                *map(sum, tokens),
-                cost,
-                sum(excesses),
-                tax,
-                max(contexts),
-                times[-1],
-            )
+    def _floor(self, project: str) -> int:
+        """Up to this context, no model's call is taxed or in a dearer tier."""
+        ids = [id for (id,) in self._index.execute("SELECT id FROM model")]
+        periods = (period for id in ids if (tariff := self.model(id)[1]) for period in tariff.periods)
+        thresholds = (threshold for period in periods for threshold, _ in period.tiers[1:])
+        return min((*thresholds, *(self._goal_for(id, project, 0) for id in ids)), default=0)
 
-    def _terms(self, id: int, project: str, calls: list[tuple[int, ...]]) -> tuple[Tariff | None, int]:
-        model, tariff = self.model(id)
+    def _goal_for(self, id: int, project: str, peak: int) -> int:
+        model = self.model(id)[0]
         window = model.window or self._settings.windows.get(model.name) or assumed_window(model.name)
         # A request that is larger than a window proves that window wrong.
-        if window and any(call[-1] > window for call in calls if call[1] == id):
-            window = None
-        return tariff, handoff_goal(self._goal(project), window)
+        return handoff_goal(self._goal(project), window if window and peak <= window else None)
 
     def _goal(self, project: str) -> int:
         if project not in self._goals:
@@ -124,3 +125,13 @@ class Charges:
                 if project.startswith("/"):
                     self._goals[project] = with_repository(self._settings, Path(project)).handoff_goal_tokens
         return self._goals[project]
+
+
+def _totals(thread: int, charges: Iterator[Charge]) -> Iterator[tuple[object, ...]]:
+    slots: dict[tuple[int, int], list[Charge]] = {}
+    for charge in charges:
+        slots.setdefault((charge.at // 1000 // SLOT_S, charge.model), []).append(charge)
+    for (slot, model), within in slots.items():
+        _, calls, times, *tokens, contexts, _, costs, excesses, taxes = zip(*within, strict=True)
+        cost, tax = (None if None in dollars else sum(dollars) for dollars in (costs, taxes))
+        yield thread, slot, model, sum(calls), *map(sum, tokens), cost, sum(excesses), tax, max(contexts), times[-1]

@@ -43,8 +43,8 @@ def parse_day(text: str, today: date) -> date:
     raise UserError(f"{text[:50]!r} is not a day.", hint="Write it as 2026-03-31, today, yesterday or 7d.")
 
 
-def local(seconds: float) -> datetime:
-    return datetime.fromtimestamp(seconds).astimezone()
+def local(milliseconds: int) -> datetime:
+    return datetime.fromtimestamp(milliseconds // 1000).astimezone()
 
 
 def _midnight(day: date) -> float:

@@ -4,6 +4,7 @@ Other processes read and this one writes. A source's calls are committed togethe
 cut off at any point goes on from there.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,8 @@ from functools import cache
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
+
+from msgspec.structs import astuple
 
 from garrison.base.config import Settings
 from garrison.base.git import find_checkout, real
@@ -26,13 +29,13 @@ from garrison.vendors.contract import UnknownFormatError
 from garrison.vendors.sites import sites
 
 UNKNOWN_PROJECT = "unknown"
-_COMMIT_EVERY_S = 1
+_COMMIT_EVERY_S = 2
 # Below this, starting processes costs more than it saves.
 _PARALLEL_FROM_BYTES = 30_000_000
 _MAX_READERS = 8
 # Of a call that is seen again, the earliest copy says whose it is, and the fullest what it used.
-_ADD_CALL = """
-INSERT INTO call VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (key) DO UPDATE SET
+_MERGE = """
+ON CONFLICT (key) DO UPDATE SET
     thread = CASE WHEN excluded.at < at THEN excluded.thread ELSE thread END,
     at = min(at, excluded.at),
     input = max(input, excluded.input),
@@ -59,7 +62,7 @@ class Scan(NamedTuple):
 
 def scan(index: Connection, settings: Settings, on_progress: OnProgress = lambda done, total: None) -> Scan:
     """Waits for any other scan, and then has only its own share left."""
-    with writing(), locked(index_path().with_suffix(".lock")):
+    with writing(), locked(index_path().with_suffix(".lock")), _without_collections():
         problems: list[str] = []
         found = {os.fsencode(source.name): source for source in _sources(settings, problems)}
         stamps = dict(index.execute("SELECT name, stamp FROM source"))
@@ -77,6 +80,18 @@ def scan(index: Connection, settings: Settings, on_progress: OnProgress = lambda
         Charges(index, settings).settle()
         damaged = index.execute("SELECT name, bad_lines FROM source WHERE bad_lines")
         return Scan(tuple(problems), sum(lines for name, lines in damaged if name in found))
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A scan makes no cycles, and so many objects that looking for them would take a tenth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _cursor(index: Connection, name: bytes) -> bytes:
@@ -127,8 +142,10 @@ class _Writer:
     def add(self, source: Source, reading: Reading) -> None:
         index = self._index
         for (thread, model), calls in reading.calls.items():
-            ids = self._thread_id(source.vendor, thread), self._model(model)
-            index.executemany(_ADD_CALL, [(*call, *ids, position) for position, call in enumerate(calls)])
+            values = f"VALUES (?, ?, ?, ?, ?, ?, ?, ?, {self._thread_id(source.vendor, thread)}, {self._model(model)})"
+            # The merge costs twice as much, even where nothing is merged.
+            if index.executemany(f"INSERT OR IGNORE INTO call {values}", calls).rowcount < len(calls):
+                index.executemany(f"INSERT INTO call {values} {_MERGE}", calls)
         index.execute(
             "INSERT INTO source VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
             "stamp = excluded.stamp, cursor = excluded.cursor, bad_lines = bad_lines + excluded.bad_lines",
@@ -149,9 +166,10 @@ class _Writer:
         return int(self._index.execute(query, names).fetchone()[0])
 
     def _model_id(self, model: Model) -> int:
-        self._index.execute('INSERT OR IGNORE INTO model (name, provider, "window", speed) VALUES (?, ?, ?, ?)', model)
+        fields = astuple(model)
+        self._index.execute('INSERT OR IGNORE INTO model (name, provider, "window", speed) VALUES (?, ?, ?, ?)', fields)
         query = 'SELECT id FROM model WHERE name = ? AND provider = ? AND "window" = ? AND speed = ?'
-        return int(self._index.execute(query, model).fetchone()[0])
+        return int(self._index.execute(query, fields).fetchone()[0])
 
 
 def _project(cwd: str | None) -> str:

@@ -54,19 +54,19 @@ def session_tax(index: Connection, settings: Settings, prefix: str) -> SessionTa
     charges = Charges(index, settings)
     turns = (
         Turn(
-            at=local(at),
-            model=prices.label(charges.model(model)[0]),
-            context_tokens=context or None,
-            goal_tokens=goal,
-            input=fresh,
-            output=output,
-            cache_read=read,
-            cache_write=write,
-            cost_usd=cost and round(cost, 6),
-            tax_tokens=excess,
-            tax_usd=tax and round(tax, 6),
+            at=local(each.at),
+            model=prices.label(charges.model(each.model)[0]),
+            context_tokens=each.context or None,
+            goal_tokens=each.goal,
+            input=each.input,
+            output=each.output,
+            cache_read=each.cache_read,
+            cache_write=each.cache_write,
+            cost_usd=each.cost and round(each.cost, 6),
+            tax_tokens=each.tax_tokens,
+            tax_usd=each.tax and round(each.tax, 6),
         )
-        for at, model, fresh, output, read, write, context, goal, cost, excess, tax in charges.of(thread, project)
+        for each in charges.of(thread, project)
     )
     return SessionTax(
         session=ids[0],

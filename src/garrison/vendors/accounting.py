@@ -10,6 +10,8 @@ from fnmatch import fnmatchcase
 from hashlib import blake2b
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from garrison.base.lazy import load
 from garrison.vendors.contract import Site
 
@@ -30,7 +32,7 @@ class Source(NamedTuple):
     changed_at: float
 
 
-class Thread(NamedTuple):
+class Thread(Struct, frozen=True, gc=False, array_like=True):
     """One context. `agent` is empty for a session's own, and else names its subagent."""
 
     session: str
@@ -38,7 +40,7 @@ class Thread(NamedTuple):
     cwd: str | None
 
 
-class Model(NamedTuple):
+class Model(Struct, frozen=True, gc=False, array_like=True):
     name: str
     provider: str = ""
     # Only if the transcript gives it.
@@ -49,8 +51,8 @@ class Model(NamedTuple):
 
 UNKNOWN_MODEL = Model("unknown")
 
-# Key, seconds since the epoch, input without cache, output, cache read, cache write, the part of that which is kept
-# for an hour, and the context's size or 0. A plain tuple, since a history has some hundred thousand.
+# Key, milliseconds since the epoch, input without cache, output, cache read, cache write, the part of that which is
+# kept for an hour, and the context's size or 0. A plain tuple, since a history has some hundred thousand.
 Call = tuple[int, int, int, int, int, int, int, int]
 
 
@@ -82,7 +84,7 @@ class Reading:
         if prompt or output:
             key = int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
             size = prompt if context is None else context
-            call = key, int(at), fresh, output, cache_read, cache_write, min(long_write, cache_write), size
+            call = key, int(at * 1000), fresh, output, cache_read, cache_write, min(long_write, cache_write), size
             self.calls.setdefault((thread, model), []).append(call)
 
 

@@ -10,7 +10,7 @@ TOOLS = {"edit": "edit", "read": "read", "shell": "bash", "ask": "question"}
 TABLES = f"""
 PRAGMA journal_mode = WAL;
 CREATE TABLE session (id TEXT PRIMARY KEY, parent_id, directory, title, agent, time_created, time_updated);
-CREATE TABLE message (id TEXT PRIMARY KEY, session_id, time_created, data);
+CREATE TABLE message (id TEXT PRIMARY KEY, session_id, time_created, time_updated, data);
 CREATE TABLE part (id TEXT PRIMARY KEY, message_id, data);
 CREATE TABLE credential AS SELECT '{SECRET}' AS token;
 """
@@ -39,7 +39,7 @@ class OpenCode(Writer):
         os.utime(self.path, ns=(time.time_ns(), time.time_ns()))
 
     def raw(self, data):
-        self.put("message", self.next_id("msg"), self.id, self.ms(), data)
+        self.put("message", self.next_id("msg"), self.id, *[self.ms()] * 2, data)
 
     def log(self, message, run="a1b2c3d4"):
         (self.path.parent / "log").mkdir(exist_ok=True)
@@ -56,7 +56,7 @@ class OpenCode(Writer):
         usage = {"input": fresh, "output": 99, "cache": {"read": (tokens or 0) - fresh, "write": 0}}
         times = {"created": step[1], "completed": self.ms() if ending else None}
         message = {"role": "assistant", "modelID": self.model, "providerID": "local", "time": times, "tokens": usage}
-        self.put("message", step[0], self.id, step[1], json.dumps(message | ending))
+        self.put("message", step[0], self.id, step[1], times["completed"] or step[1], json.dumps(message | ending))
 
     def prompt(self):
         self.raw(json.dumps({"role": "user", "time": {}, "summary": {"diffs": [SECRET]}}))

@@ -98,12 +98,13 @@ def _read(source: Source, cursor: bytes) -> Reading:
         place.cwd = place.cwd or row.cwd
         session = row.request_session_id or (row.forked_from and row.forked_from.session_id) or row.session_id or stem
         thread = Thread(session, (row.agent_id or stem) if row.is_sidechain else "", place.cwd)
-        own = [each for each in usage.iterations if each.type == "message"] if usage.iterations else None
-        context = sum(own[-1].prompt()) if own else None
-        _add(reading, thread, row.message.model if row.message else None, identity, at, usage, context)
+        context = None
         for number, each in enumerate(usage.iterations or ()):
-            if each.type == "advisor_message":
+            if each.type == "message":
+                context = sum(each.prompt())
+            elif each.type == "advisor_message":
                 _add(reading, thread, each.model, f"{identity} {number}", at, each, 0)
+        _add(reading, thread, row.message.model if row.message else None, identity, at, usage, context)
     reading.cursor = msgspec.json.encode(place)
     return reading
 

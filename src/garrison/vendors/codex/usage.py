@@ -16,7 +16,7 @@ from garrison.vendors.contract import Site
 from garrison.vendors.reading.decoding import Count, Moment, Name
 from garrison.vendors.reading.sifting import Place, resume, sift
 
-_WORDS = (b'"input_tokens"', b'"turn_context"', b'"session_meta"')
+_WORDS = (b'"input_tokens"', b'"turn_context"')
 _ROLLOUTS = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
 
 
@@ -27,6 +27,9 @@ class _Usage(Struct, gc=False):
     output_tokens: Count = 0
     cached_input_tokens: Count = 0
     cache_write_input_tokens: Count = 0
+
+    def __str__(self) -> str:
+        return f"{self.input_tokens} {self.cached_input_tokens} {self.output_tokens}"
 
 
 class _Info(Struct, gc=False):
@@ -79,6 +82,7 @@ _decode = msgspec.json.Decoder(_Line).decode
 class _Rollout:
     def __init__(self, place: _Place, name: str) -> None:
         self.reading, self._place, self._name = Reading(), place, name
+        self.words = [*_WORDS, b'"session_meta"']
 
     def consume(self, data: bytes) -> None:
         line, place = _decode(data), self._place
@@ -86,6 +90,8 @@ class _Rollout:
         if line.type == "session_meta":
             self._begin(payload)
         elif line.type == "turn_context":
+            # Every session_meta comes before the first turn, and each word is another pass over the file.
+            self.words[:] = _WORDS
             place.turn, place.model = payload.turn_id or "", payload.model or place.model
         elif line.type == "token_usage_record" and payload.usage:
             place.has_records, identity = True, payload.response_id or ""
@@ -98,7 +104,7 @@ class _Rollout:
             place.total = total or before
             usage = None if place.has_records or (total and total == before) else _latest(info, before)
             if usage:
-                self._add(line, self._scoped((total or line.timestamp, usage)), usage)
+                self._add(line, self._scoped(f"{total or line.timestamp} {usage}"), usage)
 
     def _begin(self, meta: _Payload) -> None:
         place, id = self._place, meta.id or self._name
@@ -151,7 +157,7 @@ def _read(source: Source, cursor: bytes) -> Reading:
     with open(source.path, "rb") as file:
         place = resume(file, cursor, _Place)
         rollout = _Rollout(place, Path(source.path).name.partition(".")[0][-36:])
-        rollout.reading.bad_lines = sift(file, place, _WORDS, rollout.consume)
+        rollout.reading.bad_lines = sift(file, place, rollout.words, rollout.consume)
     rollout.reading.cursor = msgspec.json.encode(place)
     return rollout.reading
 

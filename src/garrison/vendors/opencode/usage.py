@@ -34,7 +34,7 @@ class _Tokens(Struct):
 
 
 class _Time(Struct):
-    created: EpochMs
+    created: EpochMs = 0
 
 
 class _Message(Struct):

@@ -12,9 +12,8 @@ from typing import BinaryIO, TypeVar
 import msgspec
 
 from garrison.vendors.reading.decoding import BAD_DATA, decode_if, repaired
-from garrison.vendors.reading.tail import MAX_LINE_BYTES
+from garrison.vendors.reading.tail import CHUNK_BYTES, MAX_LINE_BYTES
 
-_CHUNK_BYTES = 1 << 20
 _FINGERPRINT_BYTES = 256
 _COMPRESSED = (".zst", ".zstd")
 
@@ -28,6 +27,8 @@ class Place(msgspec.Struct, omit_defaults=True):
 
 
 P = TypeVar("P", bound=Place)
+# Some lines, and whether they are finished.
+_Batches = Iterator[tuple[list[bytes], bool]]
 
 
 def resume(file: BinaryIO, cursor: bytes, kind: type[P]) -> P:
@@ -38,29 +39,29 @@ def resume(file: BinaryIO, cursor: bytes, kind: type[P]) -> P:
 def sift(file: BinaryIO, place: Place, words: Sequence[bytes], consume: Callable[[bytes], None]) -> int:
     """Moves `place` on, and gives the number of lines that were lost. An unfinished last line is read again later."""
     lost = 0
-    lines = _compressed_lines if file.name.endswith(_COMPRESSED) else _lines
-    for line, is_whole in lines(file, place, words):
-        try:
-            consume(line)
-        except BAD_DATA:
+    batches = _compressed_lines if file.name.endswith(_COMPRESSED) else _lines
+    for lines, are_whole in batches(file, place, words):
+        for line in lines:
             try:
-                consume(repaired(line))
+                consume(line)
             except BAD_DATA:
-                lost += is_whole
+                try:
+                    consume(repaired(line))
+                except BAD_DATA:
+                    lost += are_whole
     place.fingerprint = _fingerprint(file, place.offset)
     return lost
 
 
-def _lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> Iterator[tuple[bytes, bool]]:
-    size = _CHUNK_BYTES
+def _lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> _Batches:
+    size = CHUNK_BYTES
     while chunk := os.pread(file.fileno(), size, place.offset):
         if end := chunk.rfind(b"\n") + 1:
-            for start, stop in sorted({span for word in words for span in _spans(chunk, end, word)}):
-                yield chunk[start:stop], True
-            place.offset, size = place.offset + end, _CHUNK_BYTES
+            yield _holding(chunk, end, words), True
+            place.offset, size = place.offset + end, CHUNK_BYTES
         elif len(chunk) < size:
             if any(word in chunk for word in words):
-                yield chunk, False
+                yield [chunk], False
             return
         elif size < MAX_LINE_BYTES:
             size *= 2
@@ -69,23 +70,26 @@ def _lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> Iterator[tup
             place.offset += size
 
 
-def _spans(chunk: bytes, end: int, word: bytes) -> Iterator[tuple[int, int]]:
-    stop = 0
-    while (found := chunk.find(word, stop, end)) >= 0:
-        stop = chunk.find(b"\n", found)
-        yield chunk.rfind(b"\n", 0, found) + 1, stop
+def _holding(chunk: bytes, end: int, words: Sequence[bytes]) -> list[bytes]:
+    lines = {}
+    for word in words:
+        stop = 0
+        while (found := chunk.find(word, stop, end)) >= 0:
+            stop = chunk.find(b"\n", found)
+            lines[stop] = chunk[chunk.rfind(b"\n", 0, found) + 1 : stop]
+    return [lines[stop] for stop in sorted(lines)]
 
 
-def _compressed_lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> Iterator[tuple[bytes, bool]]:
+def _compressed_lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> _Batches:
     from garrison.vendors.reading.zstd import ZstdTail
 
     tail = ZstdTail(file.name, None)
     for line in tail.lines_from(file, place.offset):
         if not isinstance(line, bytes):
             # A damaged frame counts as one lost line.
-            yield b"", True
+            yield [b""], True
         elif any(word in line for word in words):
-            yield line, True
+            yield [line], True
     if not tail.unfinished_line():
         place.offset = tail.frame_start
 
