@@ -14,7 +14,7 @@ from garrison.rehearsal.model import Hold, dialect
 from garrison.vendors import IDS
 from garrison.vendors.script import Run
 from tests.live.stage import COMMANDS_ALLOWED, PATH, PROGRAMS
-from tests.support.running import require
+from tests.support.running import TOOLS, require
 from tests.support.workers import SPRINT, Worker, new_worktree
 
 AS_WORKER = {"GARRISON_ASSIGNMENT": "asg-9be04c7a11f3", "GARRISON_ROLE": "researcher"}
@@ -40,7 +40,7 @@ def test_a_confined_claude_is_one_session_that_ends_with_its_keeper(stage, home,
     stage.install("claude")
     prompt = stage.prompt(Run("echo one"), Hold(threading.Event()))
     command = [str(require(PROGRAMS["claude"])), *dialect("claude").headless(prompt), *COMMANDS_ALLOWED["claude"]]
-    walls = Walls(writable=(home,), shown=(home.parent, worktree))
+    walls = Walls(writable=(home,), shown=(home.parent, worktree, TOOLS))
     options = {"env": stage.environment("claude") | AS_WORKER, "stdin": subprocess.DEVNULL, "cwd": worktree}
     keeper = subprocess.Popen(confined(level, walls, command, worktree), **options)
     worker = Worker(keeper, repo, worktree, "researcher", "claude")

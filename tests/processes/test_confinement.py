@@ -200,7 +200,9 @@ def test_the_user_is_not_root_and_temporary_folders_are_private(yard):
 def test_a_vendors_bubblewrap_nests_and_gains_nothing(yard):
     nested = "bwrap --unshare-user --unshare-pid --unshare-net --bind / / --dev /dev --proc /proc --die-with-parent"
     scripts = [f"{nested} cat file", f"{nested} touch file", f'{nested} cat "$CHECKOUT/file"']
-    assert yard.working(scripts) == scripts[:1]
+    # It may be installed under /tmp.
+    prefix = Path(shutil.which("bwrap")).resolve().parents[1]
+    assert yard.working(scripts, yard.walls._replace(shown=(*yard.walls.shown, prefix))) == scripts[:1]
 
 
 @pytest.mark.parametrize("level", [Level.LANDLOCK], indirect=True)
