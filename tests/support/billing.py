@@ -23,8 +23,9 @@ class Ledger:
         return str(uuid.UUID(int=self.chance.getrandbits(128)))
 
     def text(self, share=1.0):
-        line = f'{SECRET} "usage": {{"output_tokens": 7, "input_tokens": 9}} → the value of item\n'
-        return line * (1 + int(self.chance.expovariate(1) * self._filler_bytes * share / len(line)))
+        decoy = f'{SECRET} → "usage": {{"output_tokens": 7, "input_tokens": 9}}\n'
+        line = '    return sum(item.price * item.count for item in cart if item.kind != "gift")\n'
+        return decoy + line * int(self.chance.expovariate(1) * self._filler_bytes * share / len(line))
 
 
 class _Log:

@@ -97,3 +97,16 @@ def test_the_goal_follows_the_window_and_the_projects_own_setting(ledger, repo):
         codex.id: 240_000 - 258_400 * 9 // 10,
         own.id: 10_000,
     }
+
+
+def test_a_request_that_disproves_the_window_does_not_refund_earlier_tax(ledger):
+    log = ClaudeLog(ledger)
+    for read in (195_000, 201_000, 195_000):
+        log.call(0, 0, read, 0)
+
+    assert report().total.tax_tokens == 15_000
+
+
+@pytest.mark.parametrize("name", ["claude-opus-4-10", "deepseek-r1:8b"])
+def test_a_name_that_only_begins_like_a_listed_one_has_no_price(name):
+    assert tariff_of(Model(name), {}) is None

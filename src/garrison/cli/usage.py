@@ -142,7 +142,8 @@ class _View:
             return shown.session_parts(self._index.session(self._session), self._scan, console)
         now = datetime.now(UTC)
         quotas = quota_lines(read_quotas(self._settings, now), now, bars=not console.options.ascii_only)
-        table = shown.report_parts(self._index.report(self._query), self._scan, console, most=most, compact=compact)
+        report, filtered = self._index.report(self._query), self._query != Query(self._query.by)
+        table = shown.report_parts(report, self._scan, console, most=most, compact=compact, filtered=filtered)
         return [*quotas, *[""] * bool(quotas and not compact), *table]
 
 

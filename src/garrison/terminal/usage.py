@@ -61,11 +61,18 @@ def print_all(console: Console, parts: Sequence[RenderableType]) -> None:
 
 
 def report_parts(
-    report: Report, scan: Scan, console: Console, *, most: int | None = None, compact: bool = False
+    report: Report,
+    scan: Scan,
+    console: Console,
+    *,
+    most: int | None = None,
+    compact: bool = False,
+    filtered: bool = False,
 ) -> list[RenderableType]:
     """`most` keeps the latest days, or the largest of other rows."""
     if not report.rows:
-        return [_text("No usage was found. docs/vendors.md says where Garrison looks."), *_gaps(scan)]
+        advice = "Try it without the filters." if filtered else "docs/vendors.md says where Garrison looks."
+        return [_text(f"No usage was found. {advice}"), *_gaps(scan)]
     rows = report.rows[-most:] if most and report.by == "day" else report.rows[:most]
     notes = []
     if left_out := len(report.rows) - len(rows):

@@ -51,9 +51,11 @@ class Charges:
     def of(self, thread: int, project: str, summed_up_to: int = -1) -> Iterator[Charge]:
         """Oldest first. Calls with a context of at most `summed_up_to` are left for SQLite to add up."""
         rows = self._index.execute(_CALLS, (thread, SLOT_S * 1000, summed_up_to)).fetchall()
-        peaks = {row[0]: row[-1] for row in sorted(rows, key=lambda row: row[-1])}
-        goals = {model: self._goal_for(model, project, peak) for model, peak in peaks.items()}
+        peaks: dict[int, int] = {}
+        goals: dict[int, int] = {}
         for model, calls, at, fresh, output, read, write, long_write, context in rows:
+            if context > peaks.get(model, -1):
+                peaks[model], goals[model] = context, self._goal_for(model, project, context)
             tariff, goal = self.model(model)[1], goals[model]
             cost = tariff.cost(at // 1000, fresh, output, read, write, long_write, context) if tariff else None
             excess = max(0, context - goal)
@@ -114,7 +116,7 @@ class Charges:
     def _goal_for(self, id: int, project: str, peak: int) -> int:
         model = self.model(id)[0]
         window = model.window or self._settings.windows.get(model.name) or assumed_window(model.name)
-        # A request that is larger than a window proves that window wrong.
+        # A request that is larger than a window proves that window wrong, from then on.
         return handoff_goal(self._goal(project), window if window and peak <= window else None)
 
     def _goal(self, project: str) -> int:

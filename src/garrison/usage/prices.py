@@ -1,6 +1,7 @@
 """Find a model's tariff: in the user's settings, or else in the table that comes with genai-prices. Never online."""
 
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, time
@@ -14,6 +15,8 @@ from garrison.vendors.accounting import Model
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, ModelPrice
 
+# As in `deepseek-r1:8b`, which runs on the user's own machine.
+_LOCAL_SIZE = re.compile(r":[\d.]+b\b", re.IGNORECASE)
 _KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 
 
@@ -40,10 +43,14 @@ def tariff_of(model: Model, own: Mapping[str, Mapping[str, float]]) -> Tariff | 
 def _listed(model: Model) -> "ModelInfo | None":
     from genai_prices.data_snapshot import get_snapshot
 
+    if _LOCAL_SIZE.search(model.name):
+        return None
     # Through a gateway or a cloud, the provider is not the one that the CLI speaks for.
     for provider in (model.provider or None, None, *(["aws"] if "anthropic." in model.name else [])):
         with suppress(LookupError):
-            return get_snapshot().find_provider_model(model.name, None, provider, None)[1]
+            info = get_snapshot().find_provider_model(model.name, None, provider, None)[1]
+            # The table matches by prefix, and version 4-10 is not 4-1.
+            return None if re.search(rf"{re.escape(info.id)}(?<=\d)\d", model.name) else info
     return None
 
 

@@ -4,6 +4,7 @@ A reply is a row for each of its blocks, whose output count grows while it strea
 side question copy rows, and keep the message's id.
 """
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,12 @@ from msgspec import Struct
 from garrison.vendors.accounting import UNIQUE_ID_CHARS, Accountant, Model, Reading, Source, Thread, files
 from garrison.vendors.contract import Site
 from garrison.vendors.reading.decoding import Count, Moment, Name
-from garrison.vendors.reading.sifting import Place, resume, sift
+from garrison.vendors.reading.sifting import Place, Sieve, opened, resume, sift
+
+# A row whose first inner object is a user's message or a tool's result.
+_SIEVE = Sieve(
+    (b'"output_tokens"',), re.compile(rb'\{[^{]{0,500}+(?:(?<="message":)\{"role":"user"|(?<="toolUseResult":))')
+)
 
 
 class _CacheCreation(Struct, gc=False):
@@ -91,9 +97,9 @@ def _read(source: Source, cursor: bytes) -> Reading:
                 replies[identity] = known[0], known[1], usage
 
     reading, stem = Reading(), Path(source.path).stem
-    with open(source.path, "rb") as file:
+    with opened(source.path) as file:
         place = resume(file, cursor, _Place)
-        reading.bad_lines = sift(file, place, (b'"output_tokens"',), consume)
+        reading.bad_lines = sift(file, place, _SIEVE, consume)
     for identity, (row, at, usage) in replies.items():
         place.cwd = place.cwd or row.cwd
         session = row.request_session_id or (row.forked_from and row.forked_from.session_id) or row.session_id or stem

@@ -5,6 +5,7 @@ every change of the rate limits, and which a fork replays under new times. What 
 turn's id and the running total, so those make a call's identity.
 """
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,9 +15,15 @@ from msgspec import Struct
 from garrison.vendors.accounting import UNIQUE_ID_CHARS, Accountant, Model, Reading, Source, Thread, files
 from garrison.vendors.contract import Site
 from garrison.vendors.reading.decoding import Count, Moment, Name
-from garrison.vendors.reading.sifting import Place, resume, sift
+from garrison.vendors.reading.sifting import Place, Sieve, opened, resume, sift
 
-_WORDS = (b'"input_tokens"', b'"turn_context"')
+_SIEVE = Sieve(
+    (b'"input_tokens"', b'"turn_context"', b'"session_meta"'),
+    re.compile(
+        rb'\{"timestamp":"[^"]*",(?:"ordinal":\d+,)?"type":"'
+        rb'(?:response_item"|event_msg","payload":\{"type":"(?!token_))'
+    ),
+)
 _ROLLOUTS = ("rollout-*.jsonl", "rollout-*.jsonl.zst")
 
 
@@ -82,7 +89,6 @@ _decode = msgspec.json.Decoder(_Line).decode
 class _Rollout:
     def __init__(self, place: _Place, name: str) -> None:
         self.reading, self._place, self._name = Reading(), place, name
-        self.words = [*_WORDS, b'"session_meta"']
 
     def consume(self, data: bytes) -> None:
         line, place = _decode(data), self._place
@@ -90,8 +96,6 @@ class _Rollout:
         if line.type == "session_meta":
             self._begin(payload)
         elif line.type == "turn_context":
-            # Every session_meta comes before the first turn, and each word is another pass over the file.
-            self.words[:] = _WORDS
             place.turn, place.model = payload.turn_id or "", payload.model or place.model
         elif line.type == "token_usage_record" and payload.usage:
             place.has_records, identity = True, payload.response_id or ""
@@ -154,10 +158,10 @@ def _sources(site: Site) -> Iterable[Source]:
 
 
 def _read(source: Source, cursor: bytes) -> Reading:
-    with open(source.path, "rb") as file:
+    with opened(source.path) as file:
         place = resume(file, cursor, _Place)
         rollout = _Rollout(place, Path(source.path).name.partition(".")[0][-36:])
-        rollout.reading.bad_lines = sift(file, place, rollout.words, rollout.consume)
+        rollout.reading.bad_lines = sift(file, place, _SIEVE, rollout.consume)
     rollout.reading.cursor = msgspec.json.encode(place)
     return rollout.reading
 

@@ -19,10 +19,10 @@ from garrison.vendors.accounting import (
 from garrison.vendors.contract import Site, UnknownFormatError
 from garrison.vendors.deepseek.transcript import FORMAT_VERSION
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode
-from garrison.vendors.reading.sifting import Place, resume, sift
+from garrison.vendors.reading.sifting import Place, Sieve, opened, resume, sift
 
 _CALLS = ("assistant/message", "compaction/summary")
-_WORDS = (b'"usage"', b'"request/context"', b'"session"', b'"session/end-seed"')
+_SIEVE = Sieve((b'"usage"', b'"request/context"', b'"session"', b'"session/end-seed"'))
 
 
 class _Usage(Struct, rename="camel"):
@@ -99,9 +99,9 @@ def _read(source: Source, cursor: bytes) -> Reading:
                 cache_write=usage.cache_write_tokens,
             )
 
-    with open(source.path, "rb") as file:
+    with opened(source.path) as file:
         place = resume(file, cursor, _Place)
-        reading.bad_lines = sift(file, place, _WORDS, consume)
+        reading.bad_lines = sift(file, place, _SIEVE, consume)
     reading.cursor = msgspec.json.encode(place)
     return reading
 

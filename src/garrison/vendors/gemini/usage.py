@@ -10,8 +10,9 @@ from garrison.vendors.accounting import UNIQUE_ID_CHARS, Accountant, Model, Read
 from garrison.vendors.contract import Site, UnknownFormatError
 from garrison.vendors.gemini.roots import root_of
 from garrison.vendors.reading.decoding import Count, Moment, Name, read_document
-from garrison.vendors.reading.sifting import Place, resume, sift
+from garrison.vendors.reading.sifting import Place, Sieve, opened, resume, sift
 
+_SIEVE = Sieve((b'"tokens"', b'"sessionId"'))
 _CHATS = ("session-*.jsonl", "session-*.json", "*/*.jsonl", "*/*.json")
 
 
@@ -78,9 +79,9 @@ def _read(source: Source, cursor: bytes) -> Reading:
             raise UnknownFormatError("it is half-written, damaged or over 32 MB")
         take(document)
         return reading
-    with open(source.path, "rb") as file:
+    with opened(source.path) as file:
         place = resume(file, cursor, _Place)
-        reading.bad_lines = sift(file, place, (b'"tokens"', b'"sessionId"'), lambda line: take(_decode(line)))
+        reading.bad_lines = sift(file, place, _SIEVE, lambda line: take(_decode(line)))
     reading.cursor = msgspec.json.encode(place)
     return reading
 

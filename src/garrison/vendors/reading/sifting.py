@@ -1,13 +1,14 @@
-"""Go on through a log from where the last run stopped, and hand over only the lines that hold one of some words.
+"""Go on through a log from where the last run stopped, and decode only the lines that hold one of some words.
 
-Most of a transcript is tool output. Searching a chunk for a quoted key passes over that several times faster than
-splitting it into lines, and within a JSON string the quotes are escaped, so text does not match.
+Most of a transcript is tool output. Within a JSON string quotes are escaped, so such text never matches a quoted key.
 """
 
 import os
+import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from typing import BinaryIO, TypeVar
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import BinaryIO, NamedTuple, TypeVar
 
 import msgspec
 
@@ -26,9 +27,17 @@ class Place(msgspec.Struct, omit_defaults=True):
     fingerprint: int = 0
 
 
+class Sieve(NamedTuple):
+    words: tuple[bytes, ...]
+    # The start of a line that is known to hold no usage, which saves searching the rest of it.
+    passed_over: re.Pattern[bytes] = re.compile(b"(?!)")
+
+
 P = TypeVar("P", bound=Place)
-# Some lines, and whether they are finished.
-_Batches = Iterator[tuple[list[bytes], bool]]
+
+
+def opened(path: str) -> BinaryIO:
+    return open(path, "rb", buffering=CHUNK_BYTES)
 
 
 def resume(file: BinaryIO, cursor: bytes, kind: type[P]) -> P:
@@ -36,60 +45,43 @@ def resume(file: BinaryIO, cursor: bytes, kind: type[P]) -> P:
     return place if place and place.fingerprint == _fingerprint(file, place.offset) else kind()
 
 
-def sift(file: BinaryIO, place: Place, words: Sequence[bytes], consume: Callable[[bytes], None]) -> int:
+def sift(file: BinaryIO, place: Place, sieve: Sieve, consume: Callable[[bytes], None]) -> int:
     """Moves `place` on, and gives the number of lines that were lost. An unfinished last line is read again later."""
-    lost = 0
-    batches = _compressed_lines if file.name.endswith(_COMPRESSED) else _lines
-    for lines, are_whole in batches(file, place, words):
-        for line in lines:
-            try:
-                consume(line)
-            except BAD_DATA:
+    lost, line, is_plain = 0, b"\n", not file.name.endswith(_COMPRESSED)
+    file.seek(place.offset)
+    passes, words = sieve.passed_over.match, sieve.words
+    # A line over the limit comes in pieces, none of which is JSON.
+    for line in iter(partial(file.readline, MAX_LINE_BYTES), b"") if is_plain else _unpacked(file, place, words[0]):
+        for word in () if passes(line) else words:
+            # Usage follows the text.
+            if line.rfind(word) >= 0:
                 try:
-                    consume(repaired(line))
+                    consume(line)
                 except BAD_DATA:
-                    lost += are_whole
+                    lost += not _mended(line, consume) and line.endswith(b"\n")
+                break
+    if is_plain:
+        place.offset = file.tell() - (0 if line.endswith(b"\n") else len(line))
     place.fingerprint = _fingerprint(file, place.offset)
     return lost
 
 
-def _lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> _Batches:
-    size = CHUNK_BYTES
-    while chunk := os.pread(file.fileno(), size, place.offset):
-        if end := chunk.rfind(b"\n") + 1:
-            yield _holding(chunk, end, words), True
-            place.offset, size = place.offset + end, CHUNK_BYTES
-        elif len(chunk) < size:
-            if any(word in chunk for word in words):
-                yield [chunk], False
-            return
-        elif size < MAX_LINE_BYTES:
-            size *= 2
-        else:
-            # No line with usage is this long. Its end may be taken for a damaged line.
-            place.offset += size
+def _mended(line: bytes, consume: Callable[[bytes], None]) -> bool:
+    try:
+        consume(repaired(line))
+    except BAD_DATA:
+        return False
+    return True
 
 
-def _holding(chunk: bytes, end: int, words: Sequence[bytes]) -> list[bytes]:
-    lines = {}
-    for word in words:
-        stop = 0
-        while (found := chunk.find(word, stop, end)) >= 0:
-            stop = chunk.find(b"\n", found)
-            lines[stop] = chunk[chunk.rfind(b"\n", 0, found) + 1 : stop]
-    return [lines[stop] for stop in sorted(lines)]
-
-
-def _compressed_lines(file: BinaryIO, place: Place, words: Sequence[bytes]) -> _Batches:
+def _unpacked(file: BinaryIO, place: Place, word: bytes) -> Iterator[bytes]:
     from garrison.vendors.reading.zstd import ZstdTail
 
     tail = ZstdTail(file.name, None)
-    for line in tail.lines_from(file, place.offset):
-        if not isinstance(line, bytes):
-            # A damaged frame counts as one lost line.
-            yield [b""], True
-        elif any(word in line for word in words):
-            yield [line], True
+    # A damaged frame stands for one line that is wanted and is no record.
+    yield from (
+        (line if isinstance(line, bytes) else word + b":") + b"\n" for line in tail.lines_from(file, place.offset)
+    )
     if not tail.unfinished_line():
         place.offset = tail.frame_start
 

@@ -13,7 +13,7 @@ from msgspec import Raw, Struct
 from garrison.vendors.accounting import Accountant, Model, Reading, Source, Thread, files
 from garrison.vendors.contract import Site, UnknownFormatError
 from garrison.vendors.reading.decoding import NULL, Count, EpochMs, Name, decode, decode_if, read_document
-from garrison.vendors.reading.sifting import Place, sift
+from garrison.vendors.reading.sifting import Place, Sieve, opened, sift
 from garrison.vendors.vibe.store import session_root
 from garrison.vendors.vibe.transcript import STORE_FORMAT, Current, RuntimeState, model_in
 
@@ -155,8 +155,8 @@ def _journal(folder: Path, reading: Reading) -> list[tuple[int, float, _Sums]]:
                 calls.append((record.sequence, given.determinism.time_unix_ms, _sums(usage)))
 
     for path in sorted(folder.glob("journal/*.jsonl")):
-        with open(str(path), "rb") as file:
-            reading.bad_lines += sift(file, Place(), (b'"completion_succeeded"',), consume)
+        with opened(str(path)) as file:
+            reading.bad_lines += sift(file, Place(), Sieve((b'"completion_succeeded"',)), consume)
     return calls
 
 
