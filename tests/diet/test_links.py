@@ -56,7 +56,7 @@ def test_anchors_follow_what_moves_from_every_side(repo):
     readme = write(repo / "docs/a.md", "[a](../CLAUDE.md#roll-back) [b](../CLAUDE.md#steps-1) [c](#roll-back)\n")
     text = (
         "[a](#roll-back) [b](#steps) [c](#steps-1) [d](#spot) [e](#charts)\n\n"
-        '## Deploys\n\n### Steps\n\n[f](#charts)\n\n### Roll `back`!\n\n<a id="spot"></a>\n\n'
+        '## Deploys\n\n### Steps\n\n[f](#charts)\n\n### Roll `back`!\n\n<a id="spot"></a>Here.\n\n'
         "## Style\n\n### Steps\n\n## Helm\n\n### Charts\n\n[g](#steps-1)\n"
     )
     rest, skill = move(repo, text, "Deploys", "Helm")

@@ -213,3 +213,32 @@ def test_bad_input_changes_nothing_and_gets_the_next_step(file, wish, said, repo
     with pytest.raises(UserError, match=said):
         move(file and repo / file, repo, **wish)
     assert snapshot(repo) == before
+
+
+@pytest.mark.parametrize("line", ["Run awk '{print $1}'.", "Type !`pwd` to see.", "Pass $ARGUMENTS on."])
+def test_text_that_a_skill_would_run_or_replace_is_not_moved_for_claude(repo, line):
+    text = TEXT.replace("## Style", f"{line}\n\n## Style")
+    with pytest.raises(UserError, match="on line 38"):
+        move(write(repo / "CLAUDE.md", text), repo)
+
+    assert move(write(repo / "GEMINI.md", text), repo).skills
+
+
+@pytest.mark.parametrize(
+    "lines", ['<!-- BEGIN:rules -->\n<a id="next"></a>', "<details><summary>More</summary>", "@AGENTS.md"]
+)
+def test_what_belongs_to_the_next_section_or_the_whole_file_stays(repo, lines):
+    write(repo / "AGENTS.md", "Never push.")
+    path = write(repo / "CLAUDE.md", TEXT.replace("## Style", f"{lines}\n\n## Style"))
+    move(path, repo)
+
+    assert f"(.claude/skills/deploys/SKILL.md).\n\n{lines}\n\n## Style" in path.read_text()
+
+
+def test_a_skill_that_git_ignores_is_warned_of_and_a_second_move_is_refused(repo):
+    write(repo / ".gitignore", ".gemini/\n")
+    (note,) = move(path := write(repo / "GEMINI.md", TEXT), repo).notes
+
+    assert "git add --force" in note
+    with pytest.raises(UserError, match="moved already"):
+        move(path, repo)

@@ -65,7 +65,7 @@ def test_json(home):
         (["-d", "."], "is not in a git repository. Run this in one"),
         (["-d", "nowhere"], "nowhere is not a folder"),
         (["-d", "grown", "--html", "AGENTS.md"], "ending in .html, but got AGENTS.md"),
-        (["-d", "grown", "--html", "nowhere/a.html"], "nowhere/a.html cannot be changed"),
+        (["-d", "grown", "--html", "nowhere/a.html"], "which is no folder"),
     ],
 )
 def test_bad_input(grown, arguments, message):

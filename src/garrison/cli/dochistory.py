@@ -24,6 +24,8 @@ def dochistory(paths: tuple[str, ...], whole: bool, page: Path | None, directory
     # Taken for a flag, as in `--html AGENTS.md`, it would overwrite a document.
     if page and page.suffix.lower() not in (".html", ".htm"):
         raise click.UsageError(f"--html takes the name of the file to write, ending in .html, but got {page}.")
+    if page and not page.parent.is_dir():
+        raise click.UsageError(f"--html names a file in {page.parent}, which is no folder.")
     from garrison.diet.history.engine import read_history
 
     history = read_history(directory, paths)

@@ -1,7 +1,7 @@
 """Usage as tables with bars, and one session's context as a chart. All of it reads without colour."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -137,7 +137,7 @@ def dollars(usd: float) -> str:
     return "<$0.01" if 0 < usd < 0.005 else f"${usd:,.2f}"
 
 
-def _table(report: Report, rows: Sequence[Row], console: Console, compact: bool) -> Table:
+def _table(report: Report, rows: Sequence[Row], console: Console, compact: bool) -> Text:
     glyphs, everything = _glyphs(console), [*rows, report.total]
     room = min(_KEY_CELLS, max(10, console.width // 3))
     columns = [_Column(report.by.capitalize(), lambda row: _key(row, report.by, room, glyphs), is_text=True)]
@@ -159,20 +159,27 @@ def _table(report: Report, rows: Sequence[Row], console: Console, compact: bool)
         _Column("Tax", lambda row: "?" if row.tax_usd is None else dollars(row.tax_usd) if row.tax_tokens else "-", 1),
     ]
     cells = {column: [printable(column.cell(row)) for row in everything] for column in columns}
+    widths = {column: max(map(cell_len, [column.title, *cells[column]])) for column in columns}
     for allowed in range(0 if compact else 5, -1, -1):
         shown = [column for column in columns if column.spare <= allowed]
-        left = console.width - sum(max(map(cell_len, [column.title, *cells[column]])) + 2 for column in shown)
+        left = console.width - sum(widths[column] + 2 for column in shown)
         if left >= _LEAST_BAR_CELLS:
             break
-    table = Table(box=None, pad_edge=False, header_style="dim", show_header=not compact)
-    for column in shown:
-        table.add_column(column.title, justify="left" if column.is_text else "right", no_wrap=True, overflow="crop")
+
+    def line(texts: Iterable[str]) -> str:
+        gaps = (
+            (column, text, " " * (widths[column] - cell_len(text))) for column, text in zip(shown, texts, strict=True)
+        )
+        return "  ".join(text + gap if column.is_text else gap + text for column, text, gap in gaps)
+
+    # As plain lines: rich's table takes a millisecond a row, and a history has thousands of sessions.
+    table = Text(no_wrap=True, overflow="crop")
+    table.append("" if compact else line(column.title for column in shown) + "\n", "dim")
     largest, width = max(row.tokens for row in rows), min(left, _BAR_CELLS)
-    for number, row in enumerate(everything):
-        is_total = row is report.total
-        bar = [] if is_total or width < 1 else [Text(_bar(row.tokens / largest * width, glyphs), "cyan")]
-        table.add_row(*(Text(cells[column][number]) for column in shown), *bar, style="bold" if is_total else None)
-    return table
+    for number, row in enumerate(rows):
+        table.append(line(cells[column][number] for column in shown))
+        table.append(f"  {_bar(row.tokens / largest * width, glyphs)}\n" if width > 0 else "\n", "cyan")
+    return table.append(line(cells[column][-1] for column in shown), "bold")
 
 
 def _key(row: Row, by: str, room: int, glyphs: _Glyphs) -> str:

@@ -165,6 +165,8 @@ class Instructions(NamedTuple):
     arguments: Callable[[Survey, Replica, list[str]], list[str]] = lambda survey, replica, usual: usual
     # Settings that the CLI obeys even in a scratch home: absolute paths, or names in any folder above the scratch one.
     inescapable: tuple[str, ...] = ()
+    # A pattern for what is plain text in an instruction file, and is run or replaced in a skill.
+    live_in_skills: str | None = None
 
 
 def instructions_of(vendor: str) -> Instructions:

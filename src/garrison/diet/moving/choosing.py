@@ -1,6 +1,7 @@
 """From what the user typed to a file and its sections."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,13 @@ from garrison.diet.baseline import Page
 from garrison.diet.outline import Outline, Section
 from garrison.vendors.instructing import Kind
 
+_POINTER = re.compile(r"See the \[\S+ skill\]\((\S+)\)\.")
+# A tool's marker, an anchor, the opening of a fold, or the import of another instruction file.
+_NOT_ITS_OWN = re.compile(
+    r"<!--(?:(?!-->).)*-->|<a (?:id|name)=[^<>]*>(?:</a>)?|(?:<details[^<>]*>)?(?:<summary>.*</summary>)?"
+    r"|@(?:\S*/)?[A-Z]+(?:\.local)?\.md"
+)
+_CLOSING = re.compile(r"<!--\s*(?:/|.*\bend\b)", re.IGNORECASE)
 _MAX_OFFERED = 20
 
 
@@ -50,11 +58,28 @@ def choose_sections(outline: Outline, wanted: Sequence[str], path: Path) -> list
         if len(found) > 1:
             lines = " or ".join(str(section.start + 1) for section in found)
             raise UserError(f"{path} has {len(found)} sections {each!r}.", hint=f"Give the line instead: {lines}.")
-        if not "".join(outline.lines[found[0].body : found[0].end]).strip():
+        section = _without_what_follows(outline, found[0])
+        if not (body := "".join(outline.lines[section.body : section.end]).strip()):
             raise UserError(f"The section {each!r} of {path} is empty.", hint="Choose one that has text.")
-        chosen.add(found[0])
+        if moved := _POINTER.fullmatch(body):
+            raise UserError(f"The section {each!r} has been moved already, to {moved[1]}.", hint="Edit it there.")
+        chosen.add(section)
     outer = (one for one in chosen if not any(other.start < one.start < other.end for other in chosen))
     return sorted(outer, key=lambda section: section.start)
+
+
+def _without_what_follows(outline: Outline, section: Section) -> Section:
+    """Its last lines may belong to the next heading, or to the whole file."""
+    end = section.end
+    for number in reversed(range(section.body, section.end)):
+        if not (line := outline.lines[number].strip()):
+            continue
+        is_code = not outline.bare[number].strip()
+        closes_its_own = _CLOSING.match(line) and "<!--" in "".join(outline.lines[section.body : number])
+        if is_code or closes_its_own or not _NOT_ITS_OWN.fullmatch(line):
+            break
+        end = number
+    return section._replace(end=end)
 
 
 def _matching(outline: Outline, wanted: str) -> list[Section]:

@@ -20,7 +20,7 @@ from garrison.diet.moving.changes import Change
 from garrison.diet.moving.choosing import choose_page, choose_sections
 from garrison.diet.moving.model import Diet, Saving, Skill
 from garrison.diet.moving.splitting import Part, Split
-from garrison.diet.outline import Outline
+from garrison.diet.outline import Outline, Section
 from garrison.diet.project import Project
 from garrison.diet.targets import folders_of
 from garrison.vendors.instructing import Kind, Level, instructions_of
@@ -107,6 +107,9 @@ class _Plan:
         is_personal = self._path in ignored or ".local." in self._path.name
         if is_personal and self.page.source.level is Level.PROJECT and not copies <= ignored:
             yield f"{self._path.name} is personal, but git does not ignore the skill. Add it to .git/info/exclude."
+        if not is_personal and self.page.source.level is Level.PROJECT:
+            for path in sorted(copies & ignored):
+                yield f"Git ignores {path}, so others would get only the pointer. Add it with `git add --force`."
 
     def _make_parts(self, wish: Wish) -> Iterator[Part]:
         outline = Outline(self._document.text())
@@ -116,6 +119,7 @@ class _Plan:
             raise UserError("One description cannot serve several skills.", hint="Add --name to make them one.")
         shelves, whole = shelving.choose_shelves(self.page, self._before), uses(self._document.text())
         for group in groups:
+            self._refuse_live_text(outline, group)
             titles, text = [section.title for section in group], "\n".join(map(outline.text, group))
             name = shelving.skill_name(titles[0], wish.name)
             if any(skill.name == name for skill in self.skills):
@@ -124,6 +128,17 @@ class _Plan:
             paths = [shelf / name / SKILL_FILE for shelf in shelves]
             self.skills.append(Skill(name, description, tuple(titles), tuple(encodable(str(path)) for path in paths)))
             yield Part(name, group, shelving.front_matter(name, description), paths)
+
+    def _refuse_live_text(self, outline: Outline, sections: Sequence[Section]) -> None:
+        numbers = [number for section in sections for number in range(section.start, section.end)]
+        for vendor in self.page.vendors:
+            for number in numbers if (pattern := instructions_of(vendor).live_in_skills) else ():
+                if pattern and (found := re.search(pattern, outline.lines[number])):
+                    raise UserError(
+                        f"In a skill, {vendor} would run or replace {found[0].strip()} on line {number + 1} of "
+                        f"{self._path}. Nothing was changed.",
+                        hint="Reword that line, or move it to a section that stays.",
+                    )
 
     def _new_skills(self) -> Iterator[Change]:
         # Whoever could not read the text before cannot now.

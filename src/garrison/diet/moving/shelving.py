@@ -37,6 +37,7 @@ def choose_shelves(page: Page, everyone: Sequence[Baseline]) -> list[Path]:
             raise UserError(problem, hint="Run this in the project's folder, or name the others with --vendor.")
         options[vendor] = [real(path) for path in _nearest(paths, page)]
     chosen: list[Path] = []
+    first = options[page.vendors[0]]
     while options:
         served = Counter(path for paths in options.values() for path in dict.fromkeys(paths))
         chosen.append(max(served, key=lambda path: (served[path], -listers[path])))
@@ -44,7 +45,8 @@ def choose_shelves(page: Page, everyone: Sequence[Baseline]) -> list[Path]:
     for path in chosen if page.source.level is Level.PROJECT else ():
         # A repository's links must not choose where on this machine we write.
         require_inside(path, min(everyone[0].survey.place.worktree, page.source.path.parent, key=_depth))
-    return chosen
+    # The pointer leads to the first, which should not be the folder of a vendor that merely reads this file too.
+    return sorted(chosen, key=lambda path: path not in first and path.parent.name != ".agents")
 
 
 def _nearest(shelves: list[Path], page: Page) -> list[Path]:

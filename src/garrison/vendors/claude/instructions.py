@@ -129,4 +129,5 @@ INSTRUCTIONS = Instructions(
     _furnish,
     _arguments,
     (*(str(s.MANAGED / name) for name in _POLICIES), "/Library/Managed Preferences/com.anthropic.claudecode.plist"),
+    live_in_skills=r"(?<!\S)!`|^\s*```!|\$(?:ARGUMENTS|\d|\{CLAUDE_)",
 )
