@@ -3,11 +3,14 @@
 import { execFile } from "node:child_process";
 import { readFile, stat } from "node:fs/promises";
 import process from "node:process";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath, URL } from "node:url";
 
 const LAUNCHER = fileURLToPath(new URL("../garrison/run", import.meta.url));
 const PATIENCE_MS = 2000;
 const MAX_OUTPUT_BYTES = 8 << 20;
+// A toast shown before a new session's view has opened is drawn beneath the messages, as are those that replace it.
+const VIEW_OPENS_MS = 2000;
 
 /** The reply to a payload. It is empty if anything fails or takes too long. */
 function hook(payload) {
@@ -67,7 +70,9 @@ export const Garrison = async ({ client, directory }) => {
     if (reply.for_agent) session.notes.push(reply.for_agent);
     if (reply.for_person) {
       const body = { title: "Garrison", message: reply.for_person, variant: "warning", duration: 15_000 };
-      client.tui.showToast({ body }).catch(ignore);
+      Promise.resolve(root.inView)
+        .then(() => client.tui.showToast({ body }))
+        .catch(ignore);
     }
     return reply;
   }
@@ -160,7 +165,7 @@ export const Garrison = async ({ client, directory }) => {
 
   function observe({ type, properties: { sessionID, info, part, tool, permission } }) {
     if (type === "session.created") {
-      Object.assign(state(info.id), { info, isNew: true });
+      Object.assign(state(info.id), { info, isNew: true, inView: setTimeout(VIEW_OPENS_MS, null, { ref: false }) });
     } else if (type === "message.updated" && info.tokens) {
       const { input, cache } = info.tokens;
       const session = state(info.sessionID);
