@@ -8,6 +8,8 @@ from garrison.vendors import IDS
 from garrison.vendors.script import Run, Write
 from tests.support.running import COMMAND
 
+pytestmark = pytest.mark.live
+
 NOTE = "bring your handoff up to date"
 POINTER = "no session has picked it up"
 SECRET = "text-of-the-handoff-7d1e"
@@ -40,6 +42,6 @@ def test_the_person_sees_the_warning(stage, repo, vendor):
     (repo / "garrison.toml").write_text("context.handoff_goal_tokens = 40000\n")
     stage.install(vendor)
     terminal = stage.terminal(
-        vendor, stage.prompt(Run("sleep 0"), prompt_tokens=45_000), *(["--no-daemon"] if vendor == "codex" else [])
+        vendor, stage.prompt(Run("sleep 1"), prompt_tokens=45_000), *(["--no-daemon"] if vendor == "codex" else [])
     )
     stage.await_screen(terminal, "Garrison: context rot")

@@ -18,6 +18,8 @@ from tests.support import mcp_server
 from tests.support.noisy import FAILURE, SYNTAX, TALLY, runs, write_runner
 from tests.support.running import eventually
 
+pytestmark = pytest.mark.live
+
 FOOTER = "[garrison] FAILED, exit code 3"
 # How each CLI itself gives the exit code.
 EXIT_CODES = {"claude": "Exit code 3", "codex": '"exit_code":3', "gemini": "Exit Code: 3", "deepseek": "[exit code: 3]"}

@@ -12,6 +12,8 @@ from garrison.vendors import IDS
 from garrison.vendors.script import Run, Say, Tool
 from tests.support.running import COMMAND
 
+pytestmark = pytest.mark.live
+
 GARRISON = shlex.join(COMMAND)
 FALSE = 'ROLE_DONE {"phase":"scout","artifact_id":"art-000000000000","status":"complete"}'
 SENT_BACK = "This is your one retry"
@@ -37,7 +39,8 @@ def test_a_false_marker_is_sent_back_once_and_a_missing_one_fails_loudly(stage, 
     stage.install(vendor)
     (liar, mended), (honest, true) = assign(handoffs, max_turns=3), assign(handoffs, "honest")
     silent, _ = assign(handoffs, "silent", reported=False)
-    work = [Run(f"echo step {number}") for number in range(3)]
+    # Claude writes a reply to its transcript a moment late, so a turn with an instant command is counted at the next.
+    work = [Run(f"sleep 1; echo step {number}") for number in range(3)]
     tasks = [
         f"{liar.text}\n{stage.prompt(*work, Say(f'First findings.{chr(10)}{FALSE}'), Say(mended))}",
         f"{honest.text}\n{stage.prompt(Say(f'Findings.{chr(10)}{true}'), Say('Asked again.'))}",

@@ -17,6 +17,8 @@ from tests.live.stage import COMMANDS_ALLOWED, PATH, PROGRAMS
 from tests.support.running import TOOLS, require
 from tests.support.workers import SPRINT, Worker, new_worktree
 
+pytestmark = pytest.mark.live
+
 AS_WORKER = {"GARRISON_ASSIGNMENT": "asg-9be04c7a11f3", "GARRISON_ROLE": "researcher"}
 
 
