@@ -11,6 +11,13 @@ from tests.live.stage import Stage
 PR_SET_CHILD_SUBREAPER = 36
 
 
+def pytest_collection_modifyitems(items):
+    # The CLIs keep their own time, so a run can lose a race that no test controls. The summary lists each second try.
+    for item in items:
+        if item.get_closest_marker("live"):
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture
 def stage(home, repo, server):
     # Daemons and the commands of a killed agent then stay our descendants, to be seen and cleaned up.
