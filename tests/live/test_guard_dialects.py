@@ -29,7 +29,10 @@ def probe(stage, vendor):
 def test_events_name_what_the_transcripts_name_and_answers_reach_the_model(stage, repo, vendor):
     events = probe(stage, vendor)
     child = stage.prompt(Write(repo / "child.py"), Say("First report"), Say("Second report"))
-    steps = Write(repo / "held.py"), Run("seq 20000"), Run("seq 7; exit 3"), Read(repo / "missing")
+    # OpenCode drops what it has not yet read when a command exits, with or without Garrison.
+    until_read = f"; until grep -rqsx 20000 {stage.home}/.local/share/opencode/tool-output; do sleep 0.05; done"
+    long = Run("seq 20000" + until_read * (vendor == "opencode"))
+    steps = Write(repo / "held.py"), long, Run("seq 7; exit 3"), Read(repo / "missing")
     heard = stage.run(vendor, *steps, *stage.delegate(vendor, child))
 
     assert "probe-denies" in heard

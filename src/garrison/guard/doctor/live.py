@@ -47,6 +47,8 @@ while [ $((n += 1)) -le 5000 ]; do
   if [ $n = 2500 ]; then echo "FAILED tests/test_cart.py::test_total - {_FAILURE}"
   else echo "tests/test_cart.py::test_case_$n PASSED"; fi
 done
+# A CLI may drop what it has not yet read when a command exits.
+sleep 1
 exit 3
 """
 
