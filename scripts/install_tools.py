@@ -128,12 +128,19 @@ def chromium() -> None:
         run(*command, PLAYWRIGHT_BROWSERS_PATH=str(folder))
 
 
+def sentence_model() -> None:
+    """A cache of the model hub, which the tests read with no network."""
+    code = "from garrison.classify.local.fetching import model_files; model_files()"
+    run(sys.executable, "-c", code, HF_HUB_CACHE=str(TOOLS / "models"))
+
+
 def main() -> None:
     once(CONDA, [PINS / "conda.txt"], partial(conda_programs, PINS / "conda.txt", CONDA))
     once(ROOT / "node_modules", [ROOT / name for name in NPM_FILES], partial(npm_install, ROOT))
     once(TOOLS / "agents", [PINS / "agents" / name for name in NPM_FILES], npm_agents)
     for name in ("vibe", "deepseek"):
         once(TOOLS / name, [PINS / f"{name}.txt", PINS / "conda.txt"], partial(python_agent, name))
+    once(TOOLS / "models", [ROOT / "src/garrison/classify/local/fetching.py"], sentence_model)
     try:
         once(TOOLS / "chromium", [PINS / "dev.txt"], chromium)
     except subprocess.CalledProcessError:

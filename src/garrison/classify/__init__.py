@@ -1,0 +1,1 @@
+"""Screen many items against a rubric."""

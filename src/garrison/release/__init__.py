@@ -1,0 +1,1 @@
+"""Cut a release of any project the same way."""
