@@ -28,6 +28,7 @@ from garrison.cli.load import load
 from garrison.cli.log import log as show_log
 from garrison.cli.mcp import mcp
 from garrison.cli.orphans import orphans
+from garrison.cli.release import release
 from garrison.cli.rename import rename
 from garrison.cli.replay import replay
 from garrison.cli.service import service
@@ -45,7 +46,7 @@ _COMMANDS = [
     *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
     *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
     *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint),
-    *(usage, dochistory, audit, diet),
+    *(usage, dochistory, audit, diet, release),
 ]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")
