@@ -19,6 +19,9 @@ PINS = ROOT / "pins"
 TOOLS = ROOT / ".tools"
 CONDA = TOOLS / "conda"
 DESKTOP = TOOLS / "desktop"
+TOOLCHAINS = TOOLS / "toolchains"
+# Rust asks for a whole C toolchain of conda's own, at 150 MB. It links as well with the system's `cc`.
+C_TOOLCHAIN = ("gcc_impl", "binutils_impl", "ld_impl", "sysroot", "kernel-headers", "libsanitizer", "libstdcxx-devel")
 JEEPNEY = "jeepney==0.9.0"
 NPM_FILES = ("package.json", "package-lock.json")
 # Programs that the tests take from the system, with the Debian packages that supply them.
@@ -43,7 +46,7 @@ def once(target: Path, pins: list[Path], install: Callable[[], None]) -> None:
     stamp.write_text(wanted)
 
 
-def conda_programs(pins: Path, target: Path) -> None:
+def conda_programs(pins: Path, target: Path, without: tuple[str, ...] = ()) -> None:
     from rattler import VirtualPackage, install, solve
 
     lines = pins.read_text().splitlines()
@@ -53,6 +56,7 @@ def conda_programs(pins: Path, target: Path) -> None:
 
     async def fetch() -> None:
         records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+        records = [record for record in records if not record.name.normalized.startswith(without)]
         await install(records, target, cache_dir=TOOLS / "conda-cache", show_progress=False)
 
     asyncio.run(fetch())
@@ -116,6 +120,10 @@ def desktop() -> None:
         client.chmod(0o755)
 
 
+def toolchains() -> None:
+    conda_programs(PINS / "toolchains.txt", TOOLCHAINS, without=C_TOOLCHAIN)
+
+
 def chromium() -> None:
     """Root gets Debian's build with its libraries and a font; anyone else, the one that Playwright pins."""
     folder = TOOLS / "chromium"
@@ -140,6 +148,7 @@ def main() -> None:
     once(TOOLS / "agents", [PINS / "agents" / name for name in NPM_FILES], npm_agents)
     for name in ("vibe", "deepseek"):
         once(TOOLS / name, [PINS / f"{name}.txt", PINS / "conda.txt"], partial(python_agent, name))
+    once(TOOLCHAINS, [PINS / "toolchains.txt"], toolchains)
     once(TOOLS / "models", [ROOT / "src/garrison/classify/local/fetching.py"], sentence_model)
     try:
         once(TOOLS / "chromium", [PINS / "dev.txt"], chromium)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from garrison.base.errors import UserError
 from garrison.base.paths import config_file
@@ -55,6 +55,23 @@ class Settings(NamedTuple):
     prices: Mapping[str, Mapping[str, float]] = {}
 
 
+class ReleaseSettings(NamedTuple):
+    """None is unset. An empty command switches its step off."""
+
+    tag_prefix: str | None = None
+    files: Sequence[str] | None = None
+    test: str | None = None
+    build: str | None = None
+    publish: str | None = None
+    dist: str | None = None
+    generated: Sequence[str] = ()
+    remote: str | None = None
+    message: str = "Release {tag}"
+
+
+_Table = TypeVar("_Table", Settings, ReleaseSettings)
+
+
 class _Key(NamedTuple):
     field: str
     expected: str
@@ -79,6 +96,10 @@ def _one_of(*choices: str) -> tuple[str, Callable[[Any], bool]]:
 
 def _is_text(value: Any) -> bool:
     return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+def _is_text_or_empty(value: Any) -> bool:
+    return value == "" or _is_text(value)
 
 
 def _is_switch(value: Any) -> bool:
@@ -123,6 +144,16 @@ _GUARD_KEYS = {
     "guard.distill": _Key("guard_distill", "true or false", _is_switch),
     "guard.distill_commands": _Key("guard_distill_commands", *_COMMANDS),
     "guard.distill_except": _Key("guard_distill_except", *_COMMANDS),
+}
+_SHELL = 'a shell command, or "" for none', _is_text_or_empty
+_PATHS = 'a list of paths in the project, such as ["src/version.go"]', _list_of(_is_text)
+_RELEASE_KEYS = {
+    "release.tag_prefix": _Key("tag_prefix", 'text, such as "linklit-v"', _is_text_or_empty),
+    **{f"release.{field}": _Key(field, *_SHELL, private=True) for field in ("test", "build", "publish")},
+    **{f"release.{field}": _Key(field, *_PATHS) for field in ("files", "generated")},
+    "release.dist": _Key("dist", 'a folder in the project, such as "out"', _is_text),
+    "release.remote": _Key("remote", 'the name of a git remote, such as "origin"', _is_text),
+    "release.message": _Key("message", 'text, such as "chore: release {tag}"', _is_text),
 }
 # A cloned repository is not the user: it may tune its own sessions' context and handoffs, and name a command that runs
 # only when the user types `worktree new`.
@@ -180,9 +211,15 @@ def guard_section() -> Settings:
     return _overlay(Settings(), config_file(), _GUARD_KEYS, only="guard")
 
 
-def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key], only: str | None = None) -> Settings:
+def with_release(settings: ReleaseSettings, path: Path) -> ReleaseSettings:
+    """Under the `[release]` table of that file alone."""
+    return _overlay(settings, path, _RELEASE_KEYS, only="release")
+
+
+def _overlay(settings: _Table, path: Path, keys: Mapping[str, _Key], only: str | None = None) -> _Table:
     values = settings._asdict()
-    tables = {name: table for name, table in _read(path).items() if only in (None, name)}
+    # Only `garrison release` reads `[release]`, so a mistake there stops nothing else.
+    tables = {name: table for name, table in _read(path).items() if (name == only if only else name != "release")}
     for parts, value in _leaves(tables, keys):
         name = ".".join(parts)
         key = keys.get(name) or keys.get(_wildcard(parts))
@@ -193,7 +230,7 @@ def _overlay(settings: Settings, path: Path, keys: Mapping[str, _Key], only: str
             raise UserError(f"{path}: {name} cannot be {shown}.", hint=f"Make it {key.expected}.")
         known = values[key.field]
         values[key.field] = {**known, parts[-1]: value} if isinstance(known, Mapping) else value
-    return Settings(**values)
+    return type(settings)(**values)
 
 
 def _wildcard(parts: tuple[str, ...]) -> str:

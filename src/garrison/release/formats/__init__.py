@@ -1,0 +1,1 @@
+"""Where each kind of file keeps the project's version."""
