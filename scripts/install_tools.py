@@ -21,7 +21,16 @@ CONDA = TOOLS / "conda"
 DESKTOP = TOOLS / "desktop"
 TOOLCHAINS = TOOLS / "toolchains"
 # Rust asks for a whole C toolchain of conda's own, at 150 MB. It links as well with the system's `cc`.
-C_TOOLCHAIN = ("gcc_impl", "binutils_impl", "ld_impl", "sysroot", "kernel-headers", "libsanitizer", "libstdcxx-devel")
+C_TOOLCHAIN = (
+    "gcc_impl",
+    "binutils_impl",
+    "ld_impl",
+    "sysroot",
+    "kernel-headers",
+    "libsanitizer",
+    "libstdcxx-devel",
+    "libgcc-devel",
+)
 JEEPNEY = "jeepney==0.9.0"
 NPM_FILES = ("package.json", "package-lock.json")
 # Programs that the tests take from the system, with the Debian packages that supply them.

@@ -8,6 +8,17 @@ from tests.release.projects import Shop
 from tests.support.running import TOOLS, require
 
 SYSTEM_PROGRAMS = "git sh sha256sum cat cp mkdir rm sleep grep touch env cc as ld gzip"
+# Newer gits do their upkeep in the background, where it would race with a test's look at the files.
+GIT_CONFIG = """[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[maintenance]
+auto = false
+[receive]
+autogc = false
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -20,9 +31,7 @@ def programs(home, monkeypatch):
             (folder / name).symlink_to(found)
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
-    )
+    (home / ".gitconfig").write_text(GIT_CONFIG)
     return folder
 
 

@@ -23,7 +23,7 @@ def manifest(version="1.0.0", **more):
 
 
 def ask(folder, *arguments):
-    done = subprocess.run(["git", "-C", folder, *map(str, arguments)], capture_output=True, text=True)
+    done = subprocess.run(["git", "-C", folder, *map(str, arguments)], capture_output=True, errors="replace")
     assert done.returncode == 0, done.stderr
     return done.stdout.rstrip("\n")
 

@@ -148,7 +148,7 @@ def test_bad_usage(new_shop, arguments, message):
 
 
 def test_outside_a_repository_and_before_the_first_commit(home):
-    assert "not in a git repository" in garrison("release").stderr
+    assert "not in a git worktree" in garrison("release").stderr
     ask(home, "init", "empty")
     assert "has no commit yet" in garrison("release", "-d", "empty").stderr
 

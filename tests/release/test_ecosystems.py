@@ -163,3 +163,10 @@ def test_an_archive_beside_the_makefile_is_an_artifact_and_does_not_block_the_ne
         shop.commit("Work", {"work": version})
         shop.release()
         assert checked(shop.root / "dist") == [f"../out-{version}.xpi"]
+
+
+def test_an_extension_with_a_build_script_is_built_by_it(new_shop):
+    build = "mkdir -p web-ext-artifacts && cp manifest.json web-ext-artifacts/$npm_package_version.zip"
+    shop = new_shop({"manifest.json": manifest(), "package.json": package(scripts={"build": build})})
+    shop.release()
+    assert checked(shop.root / "dist") == ["../web-ext-artifacts/1.0.1.zip"]

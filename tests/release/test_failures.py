@@ -1,11 +1,12 @@
 """A failure leaves the files, the branch, the tags and the remote as they were."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
-from tests.release.projects import LOGGED, ask, checked, package, script
+from tests.release.projects import LOGGED, ask, checked, manifest, package, script
 
 
 @pytest.fixture
@@ -141,3 +142,14 @@ def test_a_failed_publish_keeps_the_push_and_publishes_only_what_was_tagged(shop
     assert shop.release("--continue")["published"]
     assert (home / "published").read_text() == package("1.0.1") + result["notes"]
     assert checked(shop.root / "dist") == ["app"]
+
+
+def test_a_name_that_no_zip_can_hold(new_shop):
+    shop = new_shop({"manifest.json": manifest(), os.fsdecode(b"caf\xe9.js"): ""})
+    assert "is not UTF-8" in shop.refusal(code=1)
+
+
+def test_a_checkout_that_appears_during_a_failing_build_stays_where_it_is(shop):
+    configure(shop, build="git worktree add -q agent; exit 1")
+    shop.release(code=1)
+    assert shop.read("agent/package.json") == shop.read("package.json") == package()

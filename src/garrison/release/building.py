@@ -7,9 +7,10 @@ import zipfile
 from pathlib import Path, PurePosixPath
 
 from garrison.base.files import stamp
+from garrison.base.text import encodable
 from garrison.release import artifacts, commands, history, journal
 from garrison.release.builders import STAGE_VARIABLE
-from garrison.release.model import Release, Step, Tool
+from garrison.release.model import Release, ReleaseError, Step, Tool
 from garrison.release.project import Project, literally
 
 _CACHES = re.compile(r"(.*?/)??(target|\.?zig-cache|[^/]+\.egg-info)(?=/)")
@@ -63,6 +64,8 @@ def _pack(project: Project, release: Release, target: Path) -> None:
         for name in project.names("ls-files", "-z", "--recurse-submodules", *literally(folder)):
             inner, path = PurePosixPath(name).relative_to(folder).as_posix(), project.root / name
             if path.is_file() and not _NOT_PACKED.search(inner):
+                if encodable(inner) != inner:
+                    raise ReleaseError(f"The name of {name} is not UTF-8, which a zip file needs. Rename it.")
                 entry = zipfile.ZipInfo(inner)
                 entry.external_attr = 0o100644 << 16
                 archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)

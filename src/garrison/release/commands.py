@@ -9,7 +9,7 @@ from contextlib import suppress
 import psutil
 
 from garrison.base.plumbing import outside_git
-from garrison.release import history, journal
+from garrison.release import journal
 from garrison.release.model import Job, Release, ReleaseError, Step, Tool
 from garrison.release.project import Project
 
@@ -19,29 +19,28 @@ _GRACE_S = 3
 def run(project: Project, release: Release, step: Step, job: Job, variables: Mapping[str, str] = {}) -> bytes:
     """Its output goes to stderr as it comes. Only Cargo's stdout, which is for us, is returned."""
     environ = {**outside_git(os.environ), **_variables(project, release, step, job.tool), **variables}
-    process = psutil.Popen(
-        ["/bin/sh", "-c", job.command],
-        cwd=project.folder,
-        env=environ,
-        # At a terminal, a publisher may ask for a one-time password.
-        stdin=None if os.isatty(0) else subprocess.DEVNULL,
-        stdout=subprocess.PIPE if job.tool is Tool.CARGO else sys.__stderr__,
-    )
     try:
+        process = subprocess.Popen(
+            job.command,
+            shell=True,
+            cwd=project.folder,
+            env=environ,
+            # At a terminal, a publisher may ask for a one-time password.
+            stdin=None if os.isatty(0) else subprocess.DEVNULL,
+            stdout=subprocess.PIPE if job.tool is Tool.CARGO else sys.__stderr__,
+        )
         output, _ = process.communicate()
     except KeyboardInterrupt:
-        _stop(process)
+        _stop_children()
         raise
     if code := process.returncode:
         raise ReleaseError(f"The {step} command ended with {f'exit code {code}' if code > 0 else f'signal {-code}'}.")
     return output or b""
 
 
-def _stop(process: psutil.Process) -> None:
+def _stop_children() -> None:
     """So that no build goes on writing while the release is continued or undone."""
-    running = [process]
-    with suppress(psutil.Error):
-        running += process.children(recursive=True)
+    running = psutil.Process().children(recursive=True)
     for signal in (psutil.Process.terminate, psutil.Process.kill):
         for each in running:
             with suppress(psutil.Error):
@@ -71,7 +70,7 @@ def _variables(project: Project, release: Release, step: Step, tool: Tool) -> di
 def _for_goreleaser(project: Project, release: Release, step: Step) -> dict[str, str]:
     # It takes no prefix, but what it publishes has to be under the real tag.
     variables = {"GORELEASER_CURRENT_TAG": release.tag if step is Step.PUBLISH else f"v{release.version}"}
-    if release.previous_tag and history.resolve(project, f"refs/tags/{release.previous_tag}"):
+    if release.previous_tag:
         variables["GORELEASER_PREVIOUS_TAG"] = release.previous_tag
     # GoReleaser 2.11 will not even build without a remote, so it is shown one that is only in its environment.
     if not project.git("remote"):

@@ -32,6 +32,9 @@ def plan(project: Project, *, bump: str, tag_prefix: str | None, push: bool) -> 
     build = builders.choose_build(project, tag_only=not found.holders)
     # A project that names its build tool must have it. That of its language is only a default.
     lacking = None if build.tool in (Tool.GORELEASER, Tool.MAKE) else builders.missing_program(build)
+    warnings = list(_warnings(project, previous, version, prefix))
+    if lacking:
+        warnings.append(f"{lacking} is not installed. Install it to have releases built, and not only tagged.")
     return Release(
         previous=previous.text if previous else None,
         version=version.text,
@@ -48,7 +51,7 @@ def plan(project: Project, *, bump: str, tag_prefix: str | None, push: bool) -> 
         build=Job(Tool.NONE, f"{lacking} is not installed") if lacking else build,
         tag_only=not found.holders,
         push=push,
-        warnings=list(_warnings(project, previous, version, prefix)),
+        warnings=warnings,
         lacking=lacking,
     )
 

@@ -27,11 +27,12 @@ class Project:
 
     @classmethod
     def at(cls, directory: Path) -> "Project":
-        if (repository := find_repository(directory)) is None or not real(directory).is_relative_to(repository.root):
+        repository, folder = find_repository(directory), real(directory)
+        if not repository or not folder.is_relative_to(repository.root) or folder.is_relative_to(repository.git_dir):
             raise UserError(
-                f"{directory.absolute()} is not in a git repository.", hint="Run this in one, or give -d DIR."
+                f"{directory.absolute()} is not in a git worktree.", hint="Run this in one, or give -d DIR."
             )
-        return cls(real(directory), repository.root, repository.git_dir)
+        return cls(folder, repository.root, repository.git_dir)
 
     @property
     def scope(self) -> str:

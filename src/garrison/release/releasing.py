@@ -106,7 +106,7 @@ def _stop(project: Project, release: Release, problems: Iterator[str], dry_run: 
     try:
         checks.insist(problems)
     except ReleaseError as error:
-        return report.result(project, release, "failed", Failure(Step.CHECK, f"{error} Nothing was changed."))
+        return report.result(project, release, "failed", Failure(Step.CHECK, f"{error} No step was run."))
     return report.result(project, release, "planned") if dry_run else None
 
 

@@ -74,7 +74,9 @@ def _restore(project: Project, release: Release, everything: bool) -> Iterator[s
                 shutil.copy2(source, _place(folder, name), follow_symlinks=False)
         project.git("restore", "--source=HEAD", "--staged", "--worktree", *literally(*tracked))
     # Only now, since a changed .gitignore would make ignored files seem new.
-    untracked = chosen(set(history.changes(project, project.scope).untracked) - set(release.untracked))
+    new = set(history.changes(project, project.scope).untracked) - set(release.untracked)
+    # A name that ends in a slash is a checkout of its own, in which an agent may be at work.
+    untracked = chosen(name for name in new if not name.endswith("/"))
     for name in untracked:
         shutil.move(project.root / name, _place(folder, name))
         _prune(project, (project.root / name).parent)
