@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from garrison.base.errors import UserError
 from garrison.base.files import stamp
@@ -21,6 +22,13 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
 
     A file keeps its mode. A new one gets `mode`, or else what the umask allows.
     """
+    with replacing(path, mode=mode) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path, *, mode: int | None = None) -> Iterator[BinaryIO]:
+    """As `replace_file`, for what is too long to hold in memory. An exception leaves `path` as it was."""
     target = real(path)
     with suppress(FileNotFoundError):
         mode = stat.S_IMODE(target.stat().st_mode)
@@ -31,7 +39,7 @@ def replace_file(path: Path, data: bytes, *, mode: int | None = None) -> None:
         with open(descriptor, "wb") as file:
             if mode is not None:
                 os.fchmod(descriptor, mode)
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(descriptor)
         draft.replace(target)

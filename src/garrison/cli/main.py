@@ -13,6 +13,7 @@ from garrison.base.text import printable
 from garrison.cli.alert import alert
 from garrison.cli.artifact import artifact
 from garrison.cli.audit import audit
+from garrison.cli.classify import classify
 from garrison.cli.connectors import connectors
 from garrison.cli.diet import diet
 from garrison.cli.distill import distill, execute
@@ -46,7 +47,7 @@ _COMMANDS = [
     *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
     *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
     *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint),
-    *(usage, dochistory, audit, diet, release),
+    *(usage, dochistory, audit, diet, classify, release),
 ]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")

@@ -215,6 +215,51 @@ WORK_MIGRATIONS = (
             UNIQUE (repository, number)
         )""",
     ),
+    (
+        # Classification, which belongs to no repository. `batches.py` explains these tables.
+        """CREATE TABLE rubric (
+            name TEXT NOT NULL,
+            version TEXT NOT NULL,
+            hash TEXT NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (name, version)
+        )""",
+        "CREATE TABLE validation (classifier TEXT PRIMARY KEY, body TEXT NOT NULL)",
+        # `number` is the order of last use.
+        """CREATE TABLE batch (
+            id TEXT PRIMARY KEY,
+            number INTEGER NOT NULL,
+            billed_tokens BIGINT NOT NULL DEFAULT 0,
+            open_tokens BIGINT NOT NULL DEFAULT 0,
+            excess_tokens BIGINT NOT NULL DEFAULT 0,
+            body TEXT NOT NULL
+        )""",
+        """CREATE TABLE item (
+            batch TEXT NOT NULL,
+            position INTEGER NOT NULL,
+            answer TEXT NOT NULL,
+            cells TEXT NOT NULL,
+            PRIMARY KEY (batch, position)
+        )""",
+        "CREATE INDEX item_by_answer ON item (answer)",
+        # `decided` is the order in which people made their decisions.
+        """CREATE TABLE answer (
+            id TEXT PRIMARY KEY,
+            state TEXT NOT NULL,
+            worker TEXT,
+            problem TEXT,
+            prediction TEXT,
+            confidence DOUBLE PRECISION,
+            probabilities TEXT,
+            familiar INTEGER,
+            model TEXT,
+            request TEXT,
+            decision TEXT,
+            decided INTEGER
+        )""",
+        "CREATE INDEX answer_by_worker ON answer (worker) WHERE worker IS NOT NULL",
+        "CREATE INDEX answer_by_decision ON answer (decided) WHERE decided IS NOT NULL",
+    ),
 )
 
 

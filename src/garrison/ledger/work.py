@@ -66,33 +66,40 @@ class WorkStore:
     @contextmanager
     def transaction(self, common_dir: Path, *, write: bool = False) -> Iterator[Rows]:
         """The rows of the repository with this git common directory. An exception undoes every write."""
-        if write and os.environ.get(SUPERVISED) == str(self.path):
-            raise UserError(
-                "A sprint's worker does not write to the ledger, and starts no work of its own.",
-                hint="End with your report as JSON; the supervisor checks and stores it.",
-            )
+        if write:
+            self.refuse_if_supervised()
+        with self.connected() as connection, connection:
+            # A writer takes the lock before it reads, so that what it read still holds when it writes.
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield Rows(connection, encodable(str(common_dir)))
+
+    @contextmanager
+    def connected(self) -> Iterator[sqlite3.Connection]:
         try:
             connection = connect(self.path, WORK_MIGRATIONS, self._timeout_s)
         except (sqlite3.Error, OSError) as error:
             raise self.unusable(error) from error
         try:
-            with closing(connection), connection:
-                # A writer takes the lock before it reads, so that what it read still holds when it writes.
-                connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield Rows(connection, encodable(str(common_dir)))
+            with closing(connection):
+                yield connection
         except sqlite3.Error as error:
             raise self.unusable(error) from error
+
+    def refuse_if_supervised(self) -> None:
+        if os.environ.get(SUPERVISED) == str(self.path):
+            raise UserError(
+                "A sprint's worker does not write to the ledger, and starts no work of its own.",
+                hint="End with your report as JSON; the supervisor checks and stores it.",
+            )
 
     def repository_of(self, table: str, id: str) -> Path | None:
         """The git common directory of the repository that has a row with this random id. It makes no store."""
         if not self.path.exists():
             return None
-        try:
-            with closing(connect(self.path, WORK_MIGRATIONS, self._timeout_s)) as connection:
-                row = connection.execute(f"SELECT repository FROM {table} WHERE id = ?", (id,)).fetchone()
-        except (sqlite3.Error, OSError) as error:
-            raise self.unusable(error) from error
+        with self.connected() as connection:
+            row = connection.execute(f"SELECT repository FROM {table} WHERE id = ?", (id,)).fetchone()
         return Path(row[0]) if row else None
 
     def unusable(self, error: Exception) -> UserError:
-        return unusable(self.path, error, at_stake="assignments, reports, artifacts, receipts and sprints go with it")
+        at_stake = "assignments, reports, artifacts, receipts, sprints and batches go with it"
+        return unusable(self.path, error, at_stake=at_stake)

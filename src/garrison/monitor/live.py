@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Self
 from garrison.base.config import Settings
 from garrison.ledger.machine import MachineStore
 from garrison.processes.table import ProcessTable
+from garrison.sensors.batches import BatchSensor
 from garrison.sensors.connectors import ConnectorSensor
 from garrison.sensors.contract import Watcher
 from garrison.sensors.descendants import DescendantSensor
@@ -65,6 +66,7 @@ class Monitor:
             self._hooks,
             self._workers,
             self._leases,
+            BatchSensor(self._store),
             DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
             QuotaSensor(found, lambda site: [key for sensor in self._transcripts for key in sensor.following(site)]),

@@ -1,18 +1,16 @@
 """The view: it redraws when the source has news and once a second, and turns keys into wishes."""
 
 import asyncio
-import signal
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from rich.text import Text
 from textual import on
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.events import ScreenResume, ScreenSuspend
 from textual.message import Message
 from textual.screen import Screen
-from textual.worker import WorkerFailed
 
 from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
@@ -24,6 +22,7 @@ from garrison.terminal.top.cursor import Cursor
 from garrison.terminal.top.frame import MARGIN, Frame
 from garrison.terminal.top.keys import KeysDialog
 from garrison.terminal.top.sections import Section, orphans, sections
+from garrison.terminal.whole_screen import WholeScreen
 from garrison.world.model import BackgroundProcess
 from garrison.world.terms import SNOOZE_MINUTES, Silence
 
@@ -152,39 +151,14 @@ class Fleet(Screen[None]):
         self._canvas.draw(lines if self.app.screen is self else self._frame.behind_a_dialog(lines))
 
 
-class Top(App[None]):
-    ENABLE_COMMAND_PALETTE = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c", "quit", priority=True),
-        Binding("ctrl+l", "repaint", priority=True),
-        Binding("ctrl+z", "suspend_process", priority=True),
-    ]
-
+class Top(WholeScreen):
     def __init__(self, source: Source) -> None:
-        # The terminal's own colours, so that it suits a light theme as well as a dark one.
-        super().__init__(ansi_color=True)
+        super().__init__()
         self._source, self._fleet = source, Fleet(source)
-        self._bug: BaseException | None = None
 
     def get_default_screen(self) -> Fleet:
         return self._fleet
 
-    def on_mount(self) -> None:
-        # Or `kill` would leave the terminal raw.
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
-        self.app_resume_signal.subscribe(self, lambda _: self.action_repaint())
-
-    def action_repaint(self) -> None:
-        self.screen.refresh()
-
     def show(self) -> None:
         with polling(self._source, lambda: self._fleet.is_running and self._fleet.post_message(News())):
-            # With the mouse left to the terminal, a path or a command can be copied.
-            self.run(mouse=False)
-        if self._bug:
-            raise self._bug
-
-    def _handle_exception(self, error: Exception) -> None:
-        # Textual would print a traceback with every local variable. The command logs it without them.
-        self._bug = error.error if isinstance(error, WorkerFailed) else error
-        self.exit()
+            super().show()

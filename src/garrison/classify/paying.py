@@ -1,0 +1,143 @@
+"""Send a batch's items to a paid back end, each at most once.
+
+One transaction takes an item, marks it `in_flight` and holds the most that it can cost against the cap. Only once that
+is on the disk does the request leave, so whatever kills this process, an item that may have been billed is never found
+pending. Calls run in threads of their own; only the thread that calls `drain` touches the store.
+"""
+
+import math
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Event, Thread
+from typing import NamedTuple
+
+from garrison.classify.backends import Answer, Failure, PaidBackend
+from garrison.classify.loading import text_of
+from garrison.classify.model import Batch, State
+from garrison.classify.tracking import Tracker
+from garrison.ledger.batches import BatchStore, Taken, Tokens
+
+# The lower of the limits that TypeSafe has published.
+_TOKENS_A_SECOND = 100_000
+_FIRST_WAIT_S, _LONGEST_WAIT_S = 0.25, 30
+# A service that asks for a longer wait is better left until the user resumes.
+_LONGEST_ASKED_WAIT_S = 120
+# The SDK's timeout is for each step of a call, so a reply that trickles in would never meet it.
+_TIMEOUTS_A_CALL = 3
+_TICK_S = 0.1
+
+
+class _Call(NamedTuple):
+    item: Taken
+    # The most that the back end expects it to cost, and what is held for it.
+    most_tokens: int
+    held_tokens: int
+    sent_at: float
+
+
+class Till:
+    def __init__(
+        self, store: BatchStore, batch: Batch, backend: PaidBackend, worker: str, tracker: Tracker, stop: Event
+    ) -> None:
+        self._store, self._batch, self._backend, self._worker = store, batch, backend, worker
+        self._tracker, self._stop, self._limits = tracker, stop, batch.limits
+        self._replies: SimpleQueue[tuple[_Call, Answer | Failure]] = SimpleQueue()
+        self._calls: set[_Call] = set()
+        # One call at a time until one succeeds, at the start and after a failure, since each failure may cost.
+        self._width = 1
+        self._failures, self._failed_at, self._send_at = 0, -math.inf, 0.0
+        self._after, self._has_more = 0, True
+        self._pause: str | None = None
+
+    def drain(self) -> str | None:
+        """One pass over what is pending. Gives the reason for a pause, if there is one."""
+        self._after, self._has_more = 0, True
+        while self._calls or self._may_send():
+            wait_s = _TICK_S
+            if self._may_send() and len(self._calls) < self._width:
+                wait_s = min(wait_s, self._send_at - time.monotonic())
+                if wait_s <= 0 and not self._send_next():
+                    wait_s = _TICK_S if self._calls else 0
+            self._collect(max(wait_s, 0))
+        return self._pause
+
+    def _may_send(self) -> bool:
+        return self._has_more and not self._pause and not self._stop.is_set()
+
+    def _send_next(self) -> bool:
+        with self._store.writing():
+            items = self._store.pending(self._batch.id, self._after, 1)
+            self._has_more = bool(items)
+            if not items:
+                return False
+            text = text_of(self._batch, items[0].cells)
+            most, tokens = self._backend.most_tokens(text), self._store.tokens(self._batch.id)
+            held = most + tokens.excess
+            if not self._can_afford(tokens.billed + tokens.open + held):
+                return False
+            self._store.take(items, self._worker, State.IN_FLIGHT)
+            self._store.put_tokens(self._batch.id, tokens._replace(open=tokens.open + held))
+        call = _Call(items[0], most, held, time.monotonic())
+        self._calls.add(call)
+        self._after = call.item.position
+        gap_s = max(60 / self._limits.requests_per_minute, self._backend.likely_tokens(text) / _TOKENS_A_SECOND)
+        self._send_at = call.sent_at + gap_s
+        # A daemon, so that a call which hangs cannot keep the process alive.
+        Thread(target=lambda: self._replies.put((call, self._backend.ask(text))), daemon=True).start()
+        return True
+
+    def _can_afford(self, tokens: int) -> bool:
+        if self._limits.cost_usd(tokens) <= self._limits.max_cost_usd:
+            return True
+        # The calls under way will give back what was held for them and not billed.
+        if not self._calls:
+            cap = f"${self._limits.max_cost_usd:g}"
+            self._pause = f"The next call could take it past its cap of {cap}. Raise that with --max-cost."
+        return False
+
+    def _collect(self, wait_s: float) -> None:
+        with suppress(Empty):
+            while True:
+                self._settle(*self._replies.get(timeout=wait_s))
+                wait_s = 0
+        overdue_before = time.monotonic() - _TIMEOUTS_A_CALL * self._limits.timeout_s
+        for call in [call for call in self._calls if call.sent_at < overdue_before]:
+            self._settle(call, Failure(State.UNKNOWN, "no whole reply came in time"))
+        self._tracker.advance(0)
+
+    def _settle(self, call: _Call, outcome: Answer | Failure) -> None:
+        if call not in self._calls:
+            # It was given up on, and the user may since have resent it.
+            return
+        state = "answered" if isinstance(outcome, Answer) else outcome.state
+        billed = 0 if state in (State.PENDING, State.REFUSED) else outcome.tokens
+        with self._store.writing():
+            self._store.settle(call.item.answer, state, outcome.columns())
+            if billed is not None:
+                was = self._store.tokens(self._batch.id)
+                excess = max(was.excess, billed - call.most_tokens)
+                self._store.put_tokens(self._batch.id, Tokens(was.billed + billed, was.open - call.held_tokens, excess))
+        self._calls.remove(call)
+        if state == State.PENDING:
+            self._after, self._has_more = min(self._after, call.item.position - 1), True
+        else:
+            self._tracker.advance(1)
+        if isinstance(outcome, Failure):
+            self._back_off(call, outcome)
+        elif call.sent_at > self._failed_at:
+            self._failures, self._width = 0, self._limits.concurrency
+
+    def _back_off(self, call: _Call, failure: Failure) -> None:
+        # Calls that were under way together have met one fault, not several.
+        if call.sent_at > self._failed_at:
+            self._failures, self._failed_at, self._width = self._failures + 1, time.monotonic(), 1
+        wait_s = max(failure.wait_s or 0, min(_FIRST_WAIT_S * 2 ** (self._failures - 1), _LONGEST_WAIT_S))
+        self._send_at = max(self._send_at, time.monotonic() + wait_s)
+        problem = failure.problem[0].upper() + failure.problem[1:]
+        if wait_s > _LONGEST_ASKED_WAIT_S:
+            self._pause = f"{problem}, and asked for a wait of {wait_s / 60:,.0f} minutes."
+        elif failure.patience == 1:
+            self._pause = f"{problem}. {failure.advice}."
+        elif self._failures >= failure.patience:
+            self._pause = f"{self._failures} calls failed in a row. The last: {failure.problem}. {failure.advice}."

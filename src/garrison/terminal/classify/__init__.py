@@ -1,0 +1,1 @@
+"""What `garrison classify` shows."""
