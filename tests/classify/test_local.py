@@ -33,12 +33,12 @@ def test_it_learns_from_the_examples_says_so_and_leaves_nothing_in_the_home(rubr
     assert sorted(os.listdir(home)) == ["desk.toml", "items.csv", "out.csv"]
 
 
-def test_a_result_does_not_depend_on_the_other_items(rubric):
+def test_a_result_depends_neither_on_the_other_items_nor_on_colour(rubric):
     text = next(iter(UNSEEN))
     classify.run(rubric, [text])
     (alone,) = classify.results()
     classify.forget(None)
-    classify.run(rubric, ["A far longer message. " * 40, text, *numbered(5)])
+    classify.run(rubric, ["A far longer message. " * 40, f"\x1b[1;31m{text}\x1b[0m", *numbered(5)])
     assert list(classify.results())[1].probabilities == alone.probabilities
     assert sum(alone.probabilities.values()) == pytest.approx(1, abs=0.003)
 

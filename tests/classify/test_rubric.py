@@ -29,6 +29,15 @@ def test_the_hash_follows_the_content_alone(rubric, data):
     assert classify.load_rubric(rubric).hash == before
 
 
+def test_how_an_accent_is_encoded_does_not_change_the_hash(rubric):
+    hashes = set()
+    for word in ("R\u00e9ponse", "Re\u0301ponse"):
+        rubric.write_text(RUBRIC.replace("Route", word))
+        with_examples(rubric, [[word, "bug"]])
+        hashes.add(classify.load_rubric(rubric).hash)
+    assert len(hashes) == 1
+
+
 @pytest.mark.parametrize("old", ["Route", "billing", "is broken", "wrong charge", "blank screen"])
 def test_a_used_rubric_that_changes_needs_a_higher_version(rubric, service, old):
     classify.run(rubric, ["one"], **QUICKLY)

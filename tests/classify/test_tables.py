@@ -51,6 +51,7 @@ SAVED = {
     "empty rows": CLEAN.replace("3,", ",\n\n  \n3,") + ",\n,\n",
     "padded columns": saved([["", *row, "", ""] for row in [["id", "text"], *ROWS]]),
     "two files joined": CLEAN.replace("3,", "\ufeffid,text\n3,"),
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
     "dos end": CLEAN + "\x1a",
     "json lines": JSON_LINES,
     "json lines from powershell": JSON_LINES.replace("\n", "\r\n").encode("utf-16"),

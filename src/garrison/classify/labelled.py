@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from garrison.base.errors import UserError
 from garrison.base.spreadsheets import unguarded
@@ -22,6 +23,11 @@ class Labelled(NamedTuple):
     text: str
     label: str
     from_typesafe: bool
+
+
+def tidy(text: str) -> str:
+    """Without what an editor can change unseen, which must not change a rubric's hash."""
+    return normalize("NFC", text).strip()
 
 
 def gist(text: str) -> str:
@@ -44,7 +50,7 @@ def read_labelled(
     found: list[Labelled] = []
     incomplete: list[int] = []
     for line, cells in table.rows():
-        text, label = unguarded(cells[text_at]).strip(), unguarded(cells[label_at]).strip()
+        text, label = tidy(unguarded(cells[text_at])), tidy(unguarded(cells[label_at]))
         if not text or not label:
             incomplete.append(line)
             continue

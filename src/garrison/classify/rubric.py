@@ -18,7 +18,7 @@ from msgspec import Struct
 
 from garrison.base.errors import UserError
 from garrison.base.text import decode_saved, encodable
-from garrison.classify.labelled import gist, read_labelled
+from garrison.classify.labelled import gist, read_labelled, tidy
 from garrison.classify.tables.decoding import unreadable
 
 MAX_BYTES = 5_000_000
@@ -152,7 +152,7 @@ def _parse(path: Path) -> _File:
     except UnicodeDecodeError as error:
         raise UserError(f"{path} is not UTF-8 text.", hint="Save it as UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        hint = "Fix that line. The rubric comes before the items, and `garrison classify init` writes one."
+        hint = "Fix that line." if path.suffix.lower() == ".toml" else "Name the rubric first, and then the items."
         raise UserError(f"{path} is not valid TOML: {error}.", hint=hint) from error
     try:
         return msgspec.convert(fields, _File)
@@ -165,10 +165,10 @@ def _tidied(value: Any, key: str = "") -> Any:
     if isinstance(value, dict):
         return {name: _tidied(inner, name) for name, inner in value.items()}
     if isinstance(value, list):
-        return [tidy for inner in value if (tidy := _tidied(inner)) != ""]
+        return [inner for inner in map(_tidied, value) if inner != ""]
     if type(value) not in (str, int, date):
         return value
-    return _tidied([value]) if key in ("include", "exclude", "examples") else str(value).strip()
+    return _tidied([value]) if key in ("include", "exclude", "examples") else tidy(str(value))
 
 
 def _misfit(path: Path, problem: str) -> UserError:

@@ -110,6 +110,11 @@ def _with_its_quoting(path: Path, encoding: str | None, layout: _Layout) -> _Lay
     return layout
 
 
+def _is_item(cells: list[str], layout: _Layout) -> bool:
+    """Not an empty row, the header of a second file, or the end of a block that was pasted from a chat."""
+    return any(cells) and (len(cells) == 1 or cells != layout.header) and (layout.line == 1 or cells != ["```"])
+
+
 def _rows(path: Path, encoding: str | None, layout: _Layout) -> Iterator[Row]:
     width, lines = len(layout.header), islice(lines_of(path, encoding), layout.line, None)
     quoting = csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE
@@ -124,8 +129,7 @@ def _rows(path: Path, encoding: str | None, layout: _Layout) -> Iterator[Row]:
                     f"{path}, line {line}, has {len(cells)} cells, and the header has {width}.",
                     hint=f"Put a cell that holds a {separator} in double quotes.",
                 )
-            is_header_again = width > 1 and [cell.strip() for cell in cells] == layout.header
-            if any(cell.strip() for cell in cells) and not is_header_again:
+            if _is_item([cell.strip() for cell in cells], layout):
                 yield Row(line, cells[:width] + [""] * (width - len(cells)))
             line = layout.line + reader.line_num + 1
     except csv.Error as error:
