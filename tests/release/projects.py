@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from tests.support.running import garrison
+from tests.support.running import COMMAND
 
 PACK = "pack:\n\tmkdir -p dist\n\tcp manifest.json dist/pack-$(VERSION).zip\n"
 # Each notes that it ran, outside the repository.
@@ -65,7 +65,9 @@ class Shop:
         return script(self.root / ".git/hooks" / name, text)
 
     def run(self, *arguments, at=".", **options):
-        return garrison("release", "-d", self.root / at, *arguments, **options)
+        # Zig and Go compile their runtimes first, which takes minutes on a loaded machine.
+        command = [*COMMAND, "release", "-d", self.root / at, *arguments]
+        return subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
 
     def release(self, *arguments, code=0, **options):
         done = self.run("--json", *arguments, **options)

@@ -73,7 +73,7 @@ def test_a_build_may_change_only_what_is_listed_as_generated(shop):
     assert "Changed during the test or the build: app.js" in shop.refusal(code=1)
     configure(shop, build=build, generated=["app.js", "man"])
     rejecting = script(shop.remote / "hooks/pre-receive", "exit 1")
-    assert "refused the push" in shop.refusal("--push", code=1)
+    assert "was rejected" in shop.refusal("--push", code=1)
     rejecting.unlink()
     shop.release("--push")
     shop.assert_pushed("v1.0.1", "app.js", "man/app.1", "package.json")
@@ -98,7 +98,7 @@ def test_a_tag_that_cannot_be_signed_takes_the_commit_back(shop):
 @pytest.mark.parametrize("refused", ["refs/tags/v1.0.1", "refs/heads/main"])
 def test_a_push_of_which_half_is_rejected_leaves_nothing_anywhere(shop, home, refused):
     script(shop.remote / "hooks/update", f'test "$1" != {refused}')
-    assert "origin refused the push" in shop.refusal("--push", code=1)
+    assert "push to origin was rejected" in shop.refusal("--push", code=1)
     assert (home / "log").read_text().split() == ["test", "build"]
 
 
@@ -153,3 +153,37 @@ def test_a_checkout_that_appears_during_a_failing_build_stays_where_it_is(shop):
     configure(shop, build="git worktree add -q agent; exit 1")
     shop.release(code=1)
     assert shop.read("agent/package.json") == shop.read("package.json") == package()
+
+
+def test_what_a_hook_prints_is_shown_line_by_line_and_is_the_reason(shop):
+    shop.hook("pre-push", "echo 'cart: FAILED'; echo '1 test failed'; exit 1")
+    done = shop.run("--push")
+    assert "\ncart: FAILED\n1 test failed\n" in done.stderr
+    assert "rejected: cart: FAILED 1 test failed." in done.stderr.splitlines()[-1]
+
+
+def test_what_a_hook_adds_to_the_commit_is_not_left_staged_for_reverting(shop):
+    shop.hook("pre-commit", "echo >> app.js; echo >> package.json; touch new.js; git add .")
+    assert "A hook changed app.js, new.js, package.json" in shop.release("--push")["warnings"][0]
+    shop.assert_pushed("v1.0.1", "app.js", "new.js", "package.json")
+
+
+def test_a_locked_index_does_not_keep_the_bump_from_being_taken_back(shop):
+    (shop.root / ".git/index.lock").touch()
+    assert shop.refusal(code=1).endswith("was taken back.")
+
+
+def test_what_the_test_built_is_no_artifact(shop):
+    configure(shop, test="mkdir dist; touch dist/app-1.0.0", build="touch dist/app-1.0.1")
+    shop.release()
+    assert checked(shop.root / "dist") == ["app-1.0.1"]
+
+
+def test_the_ways_on_from_a_local_release(shop):
+    shop.release()
+    assert f"`garrison release -d {shop.root} --continue --push` pushes" in shop.refusal("--push", code=1)
+    assert "`garrison release --continue --push` pushes" in shop.refusal("--push", code=1, cwd=shop.root)
+    shop.git("tag", "--force", "v1.0.1", "HEAD^")
+    assert "moved or deleted. Release again." in shop.refusal("--continue", "--push", code=1)
+    shop.git("reset", "--hard", "HEAD^")
+    assert "no longer on main. Release again." in shop.refusal("--continue", "--push", code=1)

@@ -96,11 +96,15 @@ def test_a_kill_at_every_write(shop, write):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_stops_the_build_too_and_says_how_to_go_on(shop, home, spawn, number):
+@pytest.mark.parametrize("point", ["build", "pre-commit"])
+def test_a_signal_stops_what_runs_leaves_no_lock_and_says_how_to_go_on(shop, home, spawn, point, number):
     waiting = "if [ ! -e ~/pid ]; then sleep 600 & echo $! > ~/pid; wait; fi"
-    shop.commit("Wait", {"garrison.toml": LOGGED.replace("'echo build", f"'{waiting}; echo build")})
+    if point == "build":
+        shop.commit("Wait", {"garrison.toml": LOGGED.replace("'echo build", f"'{waiting}; echo build")})
+    else:
+        shop.hook(point, waiting)
     process = spawn(*COMMAND, "release", "--push", cwd=shop.root, stderr=subprocess.PIPE, text=True)
-    sleeper = psutil.Process(int(eventually(lambda: (home / "pid").exists() and (home / "pid").read_text(), 60)))
+    sleeper = psutil.Process(int(eventually(lambda: (home / "pid").exists() and (home / "pid").read_text(), 300)))
     process.send_signal(number)
     assert "--continue" in process.communicate()[1]
     assert process.returncode == 130
@@ -131,6 +135,24 @@ def test_work_done_since_is_neither_released_nor_lost(shop):
     assert "package.json" in shop.release("--abort")["warnings"][0]
     assert {name: shop.read(name) for name in edits} == edits
     assert shop.read("version.yaml") == "version: 1.0.0\n"
+
+
+def test_a_push_that_is_rejected_later_leaves_the_work_done_since_in_place(shop):
+    interrupt(shop, "pre-push")
+    edits = {".gitignore": "/dist\n/more\n", "new.js": "new"}
+    shop.write(edits)
+    script(shop.remote / "hooks/pre-receive", "exit 1")
+    assert shop.release("--continue", code=1)["failure"]["step"] == "push"
+    assert {name: shop.read(name) for name in edits} == edits
+    assert (shop.git("tag"), shop.read("package.json")) == ("", package())
+
+
+def test_abort_deletes_nothing_in_dist_that_may_be_the_users(shop):
+    interrupt(shop, "pre-push")
+    shop.write({"dist/announcement.md": "mine"})
+    assert "dist/announcement.md" in shop.release("--abort")["warnings"][0]
+    (kept,) = (shop.root / ".git").rglob("set-aside-*/dist/*")
+    assert kept.read_text() == "mine"
 
 
 def test_abort_removes_no_commit_that_others_follow(shop):

@@ -1,6 +1,5 @@
 """`garrison release`"""
 
-import signal
 import sys
 from pathlib import Path
 
@@ -36,14 +35,13 @@ def release(
     """
     if abort and (resume or push or dry_run or bump is not None or tag_prefix is not None):
         raise click.UsageError("--abort goes with -d and --json only.")
-    from garrison.release import releasing
+    from garrison.release import commands, releasing
     from garrison.terminal.release import render
 
     def tell(line: str) -> None:
         say(printable(line), err=True)
 
-    # So that the build is stopped too, as it is on Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    commands.stop_on_signals()
     try:
         if abort:
             result = releasing.abort(directory, tell=tell)

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from garrison.base.config import REPOSITORY_FILE
 from garrison.base.errors import UserError
-from garrison.release import artifacts, builders, history, remote
+from garrison.release import artifacts, builders, history, journal, remote
 from garrison.release.model import Release, ReleaseError, Step, Tool
 from garrison.release.project import Project, literally
 from garrison.release.versions import PARTS, parse
@@ -49,6 +49,9 @@ def before_start(project: Project, release: Release, bump: str) -> Iterator[str]
 
 
 def before_resuming(project: Project, release: Release) -> Iterator[str]:
+    # A finished local release is not under way, so there is nothing to abort.
+    is_local = (recorded := journal.load(project)) and not recorded.remaining
+    anew = "Release again." if is_local else "Give --abort, and release again."
     if Step.COMMIT not in release.done:
         if (lock := project.git_dir / "index.lock").exists():
             yield f"{lock} exists. Delete it if no git is running."
@@ -57,7 +60,9 @@ def before_resuming(project: Project, release: Release) -> Iterator[str]:
         if foreign := _changed(project, release, but=ours):
             yield f"Changed since the release began: {some(foreign)}. Put that back, or give --abort."
     elif not history.contains(project, release.branch_ref, release.commit or release.start):
-        yield f"The commit of {release.tag} is no longer on {release.branch}. Give --abort, and release again."
+        yield f"The commit of {release.tag} is no longer on {release.branch}. {anew}"
+    elif Step.TAG in release.done and history.resolve(project, f"{release.tag_ref}^{{}}") != release.commit:
+        yield f"The tag {release.tag} was moved or deleted. {anew}"
     elif Step.PUSH in release.remaining:
         yield from before_push(project, release)
 
@@ -124,6 +129,8 @@ def _against_last_tag(project: Project, release: Release, bump: str) -> Iterator
     is_promoted = last.version.is_prerelease and new and not new.is_prerelease
     if not is_promoted and not history.differs(project, f"refs/tags/{last.name}", "HEAD", project.scope):
         yield f"Nothing has changed since {last.name}, so there is nothing to release."
+        if release.push and (latest := journal.load(project)) and latest.tag == last.name and not latest.push:
+            yield f"{project.command('--continue --push')} pushes that one."
 
 
 def _moved(project: Project, release: Release) -> Iterator[str]:

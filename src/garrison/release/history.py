@@ -60,6 +60,10 @@ def changes(project: Project, *names: str) -> Changes:
     )
 
 
+def staged(project: Project) -> set[str]:
+    return set(project.names("diff-index", "--cached", "-z", "--name-only", "HEAD", "--"))
+
+
 def notes(project: Project, since: Tag | None) -> str:
     """A line for each commit that touched the project, newest first."""
     commits = f"refs/tags/{since.name}..HEAD" if since else "HEAD"

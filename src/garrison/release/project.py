@@ -1,6 +1,7 @@
 """The folder that is released: where it lies, its files and its settings."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +38,11 @@ class Project:
     @property
     def scope(self) -> str:
         return self.name_of(self.folder)
+
+    def command(self, options: str) -> str:
+        """What to type next, for a message."""
+        where = "" if real(Path()) == self.folder else f" -d {shlex.quote(str(self.folder))}"
+        return f"`garrison release{where} {options}`"
 
     def name_of(self, path: Path) -> str:
         """As git has it: from the root of the repository."""

@@ -17,7 +17,6 @@ from garrison.release.project import Project
 from garrison.release.versions import bumped, parse
 
 Tell = Callable[[str], None]
-_WAYS_ON = "`garrison release --continue` finishes it, and `--abort` gives it up."
 
 
 def start(
@@ -26,7 +25,7 @@ def start(
     project = Project.at(directory)
     with nullcontext() if dry_run else _turn(project, tell):
         if (last := journal.load(project)) and _is_open(last):
-            raise UserError(f"The release of {last.tag} is not finished.", hint=_WAYS_ON)
+            raise UserError(f"The release of {last.tag} is not finished.", hint=_ways_on(project))
         bump = "patch" if bump is None else bump
         release = planning.plan(project, bump=bump, tag_prefix=tag_prefix, push=push)
         if stopped := _stop(project, release, checks.before_start(project, release, bump), dry_run):
@@ -46,7 +45,7 @@ def resume(
         if not release or not _is_open(release):
             raise _nothing_open(project)
         if release.undoing:
-            raise UserError(f"{release.tag} was being taken back.", hint="`garrison release --abort` finishes that.")
+            raise UserError(f"{release.tag} was being taken back.", hint=f"{project.command('--abort')} finishes that.")
         _check_same(release, bump, tag_prefix)
         _catch_up(project, release)
         return _stop(project, release, checks.before_resuming(project, release), dry_run) or _run(
@@ -72,8 +71,14 @@ def abort(directory: Path, *, tell: Tell) -> Result:
 
 def advice(directory: Path) -> str:
     """After an interruption."""
-    release = journal.load(Project.at(directory))
-    return f"{release.tag} is not finished: {_WAYS_ON}" if release and _is_open(release) else "No release is under way."
+    project = Project.at(directory)
+    if (release := journal.load(project)) and _is_open(release):
+        return f"{release.tag} is not finished: {_ways_on(project)}"
+    return "No release is under way."
+
+
+def _ways_on(project: Project) -> str:
+    return f"{project.command('--continue')} finishes it, and `--abort` gives it up."
 
 
 def _is_open(release: Release) -> bool:
@@ -139,6 +144,8 @@ def _run(project: Project, release: Release, tell: Tell) -> Result:
     with writing():
         replace_file(journal.notes_file(project), release.notes.encode())
     journal.save(project, release)
+    # Once the commit is made, the user may work on in the project.
+    was_clean = Step.COMMIT not in release.done
     for step in release.remaining:
         tell(f"{step:<8}{report.describe(project, release, step)}")
         try:
@@ -146,7 +153,7 @@ def _run(project: Project, release: Release, tell: Tell) -> Result:
                 steps.STEPS[step](project, release)
         except (ReleaseError, UserError) as error:
             reason = f"The {step} failed: {error.message}" if isinstance(error, UserError) else str(error)
-            outcome = _after_failure(project, release, step, error)
+            outcome = _after_failure(project, release, step, error, was_clean)
             return report.result(project, release, "failed", Failure(step, f"{reason} {outcome}"))
         release.done.append(step)
         release.kept |= not release.remaining
@@ -154,19 +161,21 @@ def _run(project: Project, release: Release, tell: Tell) -> Result:
     return report.result(project, release, "released")
 
 
-def _after_failure(project: Project, release: Release, step: Step, error: Exception) -> str:
+def _after_failure(project: Project, release: Release, step: Step, error: Exception, was_clean: bool) -> str:
     if step is Step.PUBLISH:
-        return f"{release.tag} is pushed. `garrison release --continue` publishes it, and `--abort` leaves it at that."
+        return (
+            f"{release.tag} is pushed. {project.command('--continue')} publishes it, and `--abort` leaves it at that."
+        )
     if isinstance(error, remote.UnreachableError):
-        return f"{release.tag} is kept, since the push may have arrived. {_WAYS_ON}"
+        return f"{release.tag} is kept, since the push may have arrived. {_ways_on(project)}"
     if release.kept:
         return _keep_local(project, release)
     release.warnings = []
     try:
         with writing():
-            _undo(project, release, everything=True)
+            _undo(project, release, everything=was_clean)
     except UserError as second:
-        return f"Taking it back failed too: {second.message} Fix that, then run `garrison release --abort`."
+        return f"Taking it back failed too: {second.message} Fix that, then run {project.command('--abort')}."
     return " ".join([f"The release of {release.tag} was taken back.", *release.warnings])
 
 

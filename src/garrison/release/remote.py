@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from garrison.base.errors import UserError
 from garrison.base.plumbing import git
-from garrison.release import history
+from garrison.release import commands, history
 from garrison.release.model import Release, ReleaseError
 from garrison.release.project import Project
 
@@ -59,12 +59,10 @@ def push(project: Project, release: Release) -> None:
     is_there = theirs.branch and history.contains(project, theirs.branch, commit)
     refs = [f"{tag}:{tag}"] if is_there else [f"{commit}:{release.branch_ref}", f"{tag}:{tag}"]
     options = "-c", "advice.pushUpdateRejected=false", "push", "--quiet", "--atomic", "--no-follow-tags"
-    try:
-        git(project.root, *options, "--", name, *refs, env=_MAY_ASK)
-    except UserError as error:
-        # A connection can break after the remote has taken it.
-        if not has_release(project, release):
-            raise ReleaseError(f"{name} refused the push: {_reason(error)}") from error
+    reason = commands.git_aloud(project, *options, "--", name, *refs)
+    # A connection can break after the remote has taken it.
+    if reason and not has_release(project, release):
+        raise ReleaseError(f"The push to {name} was rejected: {reason}")
 
 
 def _our_tag(project: Project, release: Release) -> str | None:

@@ -29,6 +29,8 @@ def has_tag(project: Project, release: Release) -> bool:
 
 def _test(project: Project, release: Release) -> None:
     commands.run(project, release, Step.TEST, Job(Tool.COMMAND, release.test or ""))
+    # What the test built has the old version, and is no artifact.
+    release.stamps = artifacts.stamps(project, release)
 
 
 def _bump(project: Project, release: Release) -> None:
@@ -57,10 +59,21 @@ def _commit(project: Project, release: Release) -> None:
     if names := [*release.paths, *changes.tracked, *changes.untracked]:
         # With --only, what others have staged stays staged. The user's hooks and signing apply.
         options = "--quiet", "--only", "--cleanup=whitespace", f"--message={release.message}"
-        project.git("commit", *options, *literally(*names))
+        theirs = history.staged(project) - set(names)
+        if reason := commands.git_aloud(project, "commit", *options, *literally(*names)):
+            raise ReleaseError(f"The commit failed: {reason}")
         release.commit = find_commit(project, release) or history.resolve(project, "HEAD")
+        _follow_hooks(project, release, theirs)
     else:
         release.commit = release.start
+
+
+def _follow_hooks(project: Project, release: Release, theirs: set[str]) -> None:
+    """With --only, what a hook stages reaches the commit but not the index, so the next commit would revert it."""
+    committed = project.names("diff-tree", "-r", "-z", "--name-only", f"{release.commit}^", f"{release.commit}", "--")
+    if behind := sorted(history.staged(project).intersection(committed) - theirs):
+        project.git("restore", "--staged", *literally(*behind))
+        release.warnings.append(f"A hook changed {checks.some(behind)} in the commit, after the build.")
 
 
 def _tag(project: Project, release: Release) -> None:

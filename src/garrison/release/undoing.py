@@ -17,7 +17,7 @@ def undo(project: Project, release: Release, *, everything: bool) -> Iterator[st
     """Yields what the user should know. It can be run again if it is interrupted.
 
     With `everything`, all that changed in the project is put back. That suits a failure, which follows the test and
-    the build at once, and not an abort, which may follow hours of other work.
+    the build at once, and not an abort or a later push, which may follow hours of other work.
     """
     release.undoing = True
     release.commit = release.commit or steps.find_commit(project, release)
@@ -26,8 +26,8 @@ def undo(project: Project, release: Release, *, everything: bool) -> Iterator[st
         project.git("update-ref", "-d", release.tag_ref)
     yield from _drop_commit(project, release)
     if history.branch(project) == release.branch:
-        _remove_artifacts(project, release)
-        yield from _restore(project, release, everything)
+        doubtful = _remove_artifacts(project, release, everything)
+        yield from _restore(project, release, everything, doubtful)
     else:
         yield f"Another branch is checked out, so its files were left alone. Look at {checks.some(release.paths)}."
     journal.forget(project)
@@ -43,23 +43,30 @@ def _drop_commit(project: Project, release: Release) -> Iterator[str]:
         yield f"The commit {commit[:12]} stays, since others follow it. `git revert` takes it back."
 
 
-def _remove_artifacts(project: Project, release: Release) -> None:
-    dist = project.root / release.dist
-    tracked = set(project.names("ls-files", "-z", *literally(release.dist)))
+def _remove_artifacts(project: Project, release: Release, everything: bool) -> set[str]:
+    """Returns the new files in `dist` that may be half of a build, or something that was put there since."""
+    dist, doubtful = project.root / release.dist, set()
+    tracked = set(project.names("ls-files", "-z"))
     for path in artifacts.written(project, release):
-        is_ours = path.is_relative_to(dist) or project.name_of(path) in release.artifacts
-        if is_ours and project.name_of(path) not in tracked and path != dist / ".gitignore":
+        if (name := project.name_of(path)) in tracked or path == dist / ".gitignore":
+            continue
+        is_known = name in release.artifacts or path in (dist / artifacts.CHECKSUMS, dist / artifacts.NOTES)
+        if is_known or (everything and path.is_relative_to(dist)):
             path.unlink()
             _prune(project, path.parent)
+        elif path.is_relative_to(dist):
+            doubtful.add(name)
+    return doubtful
 
 
-def _restore(project: Project, release: Release, everything: bool) -> Iterator[str]:
+def _restore(project: Project, release: Release, everything: bool, doubtful: set[str]) -> Iterator[str]:
     changes = history.changes(project, project.scope, *release.paths)
     bumped = [e for e in release.edits if e.path in changes.tracked and checks.content(project, e.path) in e.contents]
     for edit in bumped:
         replace_file(project.root / edit.path, edit.before)
-    if bumped:
-        project.git("restore", "--staged", *literally(*(edit.path for edit in bumped)))
+    # Only if need be, since a locked index may be why the commit failed.
+    if staged := history.staged(project).intersection(edit.path for edit in bumped):
+        project.git("restore", "--staged", *literally(*staged))
     others = [name for name in changes.tracked if name not in {edit.path for edit in bumped}]
     if not everything and (edited := [name for name in others if name in release.paths]):
         yield f"Edited since, and left with the new version: {checks.some(edited)}."
@@ -76,7 +83,7 @@ def _restore(project: Project, release: Release, everything: bool) -> Iterator[s
     # Only now, since a changed .gitignore would make ignored files seem new.
     new = set(history.changes(project, project.scope).untracked) - set(release.untracked)
     # A name that ends in a slash is a checkout of its own, in which an agent may be at work.
-    untracked = chosen(name for name in new if not name.endswith("/"))
+    untracked = sorted({*chosen(name for name in new if not name.endswith("/")), *doubtful})
     for name in untracked:
         shutil.move(project.root / name, _place(folder, name))
         _prune(project, (project.root / name).parent)
