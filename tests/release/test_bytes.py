@@ -101,6 +101,18 @@ TEMPLATES = {
         "\n",
         "",
     ),
+    "setup.cfg": (
+        "# ? version = %\n",
+        ["[bumpversion]\nversion = %", "[metadata]\nabout =\n  version = %\n\nversion~=~@", "[tool]\nversion: %"],
+        "\n",
+        "",
+    ),
+    "build.zig": (
+        "",
+        ['const version = std.SemanticVersion.parse("@") catch unreachable;', 'const zig = parse("%"); // ?'],
+        "\n",
+        "",
+    ),
     "VERSION": ("~", ["@"], "", "~"),
     "package-lock.json": (
         "{",

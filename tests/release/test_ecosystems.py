@@ -170,3 +170,11 @@ def test_an_extension_with_a_build_script_is_built_by_it(new_shop):
     shop = new_shop({"manifest.json": manifest(), "package.json": package(scripts={"build": build})})
     shop.release()
     assert checked(shop.root / "dist") == ["../web-ext-artifacts/1.0.1.zip"]
+
+
+def test_a_makefile_that_asks_git_gets_the_new_version(new_shop):
+    shop = new_shop({"Makefile": f"VERSION := $(shell git describe --tags --dirty)\n{PACK}"})
+    shop.git("tag", "v1.0.0")
+    shop.commit("Add it", {"manifest.json": manifest()})
+    shop.release()
+    assert checked(shop.root / "dist") == ["pack-1.0.1.zip"]

@@ -1,4 +1,5 @@
 import subprocess
+import zipfile
 
 import pytest
 
@@ -104,3 +105,20 @@ def test_a_folders_name_is_no_pattern_and_no_shell_word(new_shop):
     shop.release("--tag-prefix", "a-v", at=odd)
     assert shop.git("show", f"a-v1.0.1:{odd}/manifest.json") == manifest("1.0.1").rstrip()
     assert checked(shop.root / odd / "dist") == [f"{odd}-1.0.1.zip"]
+
+
+def test_a_link_to_shared_code_is_packed_and_one_that_leaves_the_repository_is_refused(shop, home):
+    def link(name, target):
+        (shop.root / name).symlink_to(target)
+        shop.git("add", name)
+        shop.git("commit", "-m", "Link")
+
+    shop.commit("Share", {"shared/util.js": "shared", "shared/.secret": ""})
+    link("linklit/lib", "../shared")
+    link("shared/loop", "../linklit")
+    shop.release(at="linklit")
+    with zipfile.ZipFile(shop.root / "linklit/dist/linklit-1.0.1.zip") as archive:
+        assert archive.namelist() == ["lib/util.js", "manifest.json", "popup.js"]
+        assert archive.read("lib/util.js") == b"shared"
+    link("lazypins/settings", home / ".gitconfig")
+    assert "lazypins/settings leads to nothing in the repository" in shop.refusal(at="lazypins", code=1)

@@ -51,6 +51,9 @@ def planned(project):
         ({"setup.py": 'setup(\n    name="shop",\n    version="1.0.0",\n)\n', "shop.py": PYTHON}, {}),
         ({"version.yaml": f"{YAML}files: [deep/er/v.go]\n", "deep/er/v.go": GO}, {"package.json": package("0.0.0")}),
         ({"version.yaml": f"{YAML}files:\n- a.sh\n- VERSION\n", "a.sh": "V=v1.0.0.zip", "VERSION": "1.0.0"}, {}),
+        ({"VERSION": "1.0.0\n", "setup.cfg": "[metadata]\nversion = 1.0.0\n"}, {"docs/VERSION": "9.9"}),
+        ({"shop.py": PYTHON}, {"setup.cfg": "[metadata]\nversion = attr: shop.__version__\n", "VERSION": "dev"}),
+        ({"manifest.json": manifest(), "src/manifest.firefox.json": manifest()}, {"manifest.old.json": manifest("9")}),
         ({"main.go": GO}, {"garrison.toml": 'release.files = ["main.go"]', "wire.go": OTHER_GO}),
     ],
 )
@@ -71,6 +74,42 @@ def test_a_lock_file_that_fell_behind_follows_and_two_spellings_agree(project):
         'project.version = "1.2.0"',
         package("1.2.0"),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "const version = std.SemanticVersion{ .major = %d, .minor = %d, .patch = %d };",
+        "const version: std.SemanticVersion = .{\r\n .major = %d, // 7\r\n .minor = %d,\r\n .patch = %d,\r\n};",
+    ],
+)
+def test_a_zig_version_in_fields(project, text):
+    ours = project({"build.zig": text % (0, 9, 12)})
+    (edit,) = plan(ours, bump="minor", tag_prefix=None, push=False).edits
+    assert edit.after.decode() == text % (0, 10, 0)
+    with pytest.raises(UserError, match="three numbers and no more"):
+        plan(ours, bump="1.0.0-rc.1", tag_prefix=None, push=False)
+
+
+@pytest.mark.parametrize(("tags", "tag"), [(["1.4.0"], "1.4.1"), (["1.4.0", "v1.5.0", "2024.10"], "v1.5.1")])
+def test_tags_that_never_had_a_v_go_on_without(project, tags, tag):
+    ours = project({})
+    for name in tags:
+        ask(ours.root, "tag", name)
+    assert planned(ours).tag == tag
+
+
+def test_a_nested_go_module_is_told_the_prefix_that_go_needs(project):
+    root = project({"go.mod": "", "lib/sdk/go.mod": ""}).root
+    with pytest.raises(UserError) as refused:
+        planned(Project.at(root / "lib/sdk"))
+    assert "--tag-prefix lib/sdk/v " in refused.value.hint
+
+
+@pytest.mark.parametrize("constraint", ["//go:build mage", "//go:build tools", "// +build ignore"])
+def test_a_helper_does_not_make_a_go_library_a_program(project, constraint):
+    ours = project({"go.mod": "", "helper.go": f"{constraint}\n\npackage main\n"})
+    assert choose_build(ours, tag_only=True).command == "go build ./..."
 
 
 def test_a_number_in_yaml_is_read_as_it_is_written(project):

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from garrison.release.documents import read
@@ -17,6 +18,7 @@ _STAGE = f'"${STAGE_VARIABLE}"'
 _GORELEASER = 'goreleaser release --clean --release-notes "$GARRISON_RELEASE_NOTES"'
 _GORELEASER_FILES = [f"{start}goreleaser.{end}" for start in (".config/", ".", "") for end in ("yml", "yaml")]
 _MAKE_RULE = re.compile(r"^(?!\t)([^#:=\n]+)::?(?![:=])", re.MULTILINE)
+_MAKE_ASKS_GIT = re.compile(r"^(export +)?VERSION\s*[:!]*=.*\bgit (describe|tag)", re.MULTILINE)
 _MAKE_INCLUDE = re.compile(r"^ *[-s]?include[ \t]+([^#\n]+)", re.MULTILINE)
 
 
@@ -26,12 +28,8 @@ def choose_build(project: Project, *, tag_only: bool) -> Job:
     if project.first_of(*_GORELEASER_FILES):
         # Before the tag exists, so GoReleaser's own check of it cannot pass. Signing is left to the publishing run.
         return Job(Tool.GORELEASER, f"{_GORELEASER} --skip=validate,sign,publish,announce")
-    targets = _make_targets(project)
-    if target := next((target for target in ("pack", "dist") if target in targets), None):
-        # A folder named like the target would make it seem up to date.
-        is_shadowed = f".PHONY {target}" not in targets and (project.folder / target).exists()
-        return Job(Tool.MAKE, f"make --always-make {target}" if is_shadowed else f"make {target}")
-    return _ecosystem_build(project, tag_only) or Job(Tool.NONE, "no build command, GoReleaser file or make target")
+    build = _make_build(project) or _ecosystem_build(project, tag_only)
+    return build or Job(Tool.NONE, "no build command, GoReleaser file or make target")
 
 
 def choose_publish(project: Project) -> Job:
@@ -59,19 +57,27 @@ def dist_folder(project: Project, build: Job) -> Path:
     return project.inside(project.settings.dist or ("release" if build.tool is Tool.NPM_PACK else "dist"), "dist")
 
 
-def _make_targets(project: Project) -> set[str]:
-    """With `.PHONY NAME` for each that is declared so."""
+def _make_build(project: Project) -> Job | None:
+    text = "\n".join(_makefiles(project))
+    targets = " ".join(_MAKE_RULE.findall(text)).split()
+    if (target := next((target for target in ("pack", "dist") if target in targets), None)) is None:
+        return None
+    phony = " ".join(re.findall(r"^\.PHONY *:([^#\n]*)", text, re.MULTILINE)).split()
+    # A folder named like the target would make it seem up to date.
+    is_shadowed = target not in phony and (project.folder / target).exists()
+    command = f"make --always-make {target}" if is_shadowed else f"make {target}"
+    # Git still describes the last release, and only an argument wins over the Makefile's own assignment.
+    return Job(Tool.MAKE, f'{command} VERSION="$VERSION"' if _MAKE_ASKS_GIT.search(text) else command)
+
+
+def _makefiles(project: Project) -> Iterator[str]:
     first = project.first_of("GNUmakefile", "makefile", "Makefile")
-    paths, targets = [first] if first else [], set[str]()
+    paths = [first] if first else []
     for path in paths:
         text = re.sub(r"\\\n", " ", re.sub("\r\n?", "\n", read(path).text))
-        for rule in _MAKE_RULE.finditer(text):
-            targets.update(rule[1].split())
-        for names in re.findall(r"^\.PHONY *:([^#\n]*)", text, re.MULTILINE):
-            targets.update(f".PHONY {name}" for name in names.split())
+        yield text
         included = ((project.folder / name).resolve() for line in _MAKE_INCLUDE.findall(text) for name in line.split())
         paths.extend([file for file in included if file.is_file() and file not in paths])
-    return targets
 
 
 def _ecosystem_build(project: Project, tag_only: bool) -> Job | None:

@@ -4,9 +4,11 @@ import json
 import re
 import shutil
 import zipfile
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterator
+from pathlib import Path
 
 from garrison.base.files import stamp
+from garrison.base.git import real
 from garrison.base.text import encodable
 from garrison.release import artifacts, commands, history, journal
 from garrison.release.builders import STAGE_VARIABLE
@@ -59,16 +61,28 @@ def _run(project: Project, release: Release, stage: Path) -> None:
 
 def _pack(project: Project, release: Release, target: Path) -> None:
     """The extension's tracked files, with its manifest at the top. The same files give the same bytes."""
-    folder = release.build.command
     with zipfile.ZipFile(target, "w") as archive:
-        for name in project.names("ls-files", "-z", "--recurse-submodules", *literally(folder)):
-            inner, path = PurePosixPath(name).relative_to(folder).as_posix(), project.root / name
-            if path.is_file() and not _NOT_PACKED.search(inner):
-                if encodable(inner) != inner:
-                    raise ReleaseError(f"The name of {name} is not UTF-8, which a zip file needs. Rename it.")
-                entry = zipfile.ZipInfo(inner)
-                entry.external_attr = 0o100644 << 16
-                archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+        for inner, path in _packed(project, [project.root / release.build.command], ""):
+            if encodable(inner) != inner:
+                raise ReleaseError(f"The name of {path} is not UTF-8, which a zip file needs. Rename it.")
+            entry = zipfile.ZipInfo(inner)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
+
+
+def _packed(project: Project, trail: list[Path], prefix: str) -> Iterator[tuple[str, Path]]:
+    """Those in the last folder of `trail`. Extensions in one repository share code through links to folders."""
+    for name in project.names("ls-files", "-z", "--recurse-submodules", *literally(project.name_of(trail[-1]))):
+        path = project.root / name
+        inner, target = prefix + path.relative_to(trail[-1]).as_posix(), real(path)
+        if _NOT_PACKED.search(f"{inner}/" if target.is_dir() else inner):
+            continue
+        if not target.exists() or not target.is_relative_to(project.root):
+            raise ReleaseError(f"{name} leads to nothing in the repository, so it cannot be packed. Mend or remove it.")
+        if target.is_file():
+            yield inner, path
+        elif not any(folder.is_relative_to(target) for folder in trail):
+            yield from _packed(project, [*trail, target], f"{inner}/")
 
 
 def _crate_files(project: Project, output: bytes) -> list[Path]:

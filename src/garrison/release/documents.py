@@ -1,6 +1,7 @@
 """A file as text that gives the same bytes back, and the spots in it that hold a version."""
 
 import codecs
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,9 @@ from garrison.release.versions import Rule, Version
 
 MAX_BYTES = 50_000_000
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+
+# The numbers of a `Rule.FIELDS`, and what stands between them.
+_FIELDS = re.compile(r"(\d+)(.*\.minor\s*=\s*)(\d+)(.*\.patch\s*=\s*)(\d+)", re.DOTALL)
 
 
 class Spot(NamedTuple):
@@ -38,7 +42,8 @@ class Document:
             raise UserError(f"{path} is damaged UTF-16.", hint="Save it as UTF-8.") from error
 
     def at(self, spot: Spot) -> str:
-        return self.text[spot.start : spot.end]
+        text = self.text[spot.start : spot.end]
+        return _FIELDS.sub(r"\1.\3.\5", text) if spot.rule is Rule.FIELDS else text
 
     def line_of(self, spot: Spot) -> int:
         return len(self.text[: spot.start + 1].splitlines())
@@ -50,7 +55,10 @@ class Document:
         text = self.text
         for spot in sorted(set(spots), key=lambda spot: spot.start, reverse=True):
             start = spot.start + self.at(spot).startswith("v")
-            text = text[:start] + spot.rule.spell(version, str(self.path)) + text[spot.end :]
+            new = spot.rule.spell(version, str(self.path))
+            if spot.rule is Rule.FIELDS:
+                new = _FIELDS.sub(r"{}\g<2>{}\g<4>{}".format(*version.numbers), text[start : spot.end])
+            text = text[:start] + new + text[spot.end :]
         return self._encode(text)
 
     def _encode(self, text: str) -> bytes:

@@ -61,11 +61,13 @@ def _prefix(project: Project, flag: str | None, found: Versioned) -> str:
         return prefix
     # It would share its tags with another project, or be only a folder of one.
     if project.folder != project.root and (not found.holders or has_neighbours(project)):
+        # Go finds a nested module's versions only under its path.
+        own = f"{project.scope}/v" if project.first_of("go.mod") else f"{project.folder.name}-v"
         raise UserError(
             f"{project.scope} is a part of {project.root}, and has no tag prefix of its own.",
-            hint=f"Give --tag-prefix {project.folder.name}-v or set tag_prefix, or release the whole repository.",
+            hint=f"Give --tag-prefix {own} or set tag_prefix, or release the whole repository.",
         )
-    return "v"
+    return "" if history.last_tag(project, "") and not history.last_tag(project, "v") else "v"
 
 
 def _next(project: Project, previous: Version | None, bump: str) -> Version:

@@ -1,7 +1,7 @@
 """Which of a project's files hold its version, and what they say."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -17,8 +17,12 @@ MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "build.zig.zon")
 # A folder with one of these is a project of its own.
 _MARKERS = frozenset({*MANIFESTS, "go.mod", "build.zig", "setup.py", "version.yaml", "version.yml"})
 _EXTENSION_FOLDERS = ("", "src/", "public/", "static/", "app/", "extension/", "addon/")
+# One for each browser, as in manifest.firefox.json.
+_BROWSER_MANIFESTS = re.compile(
+    rf"({'|'.join(_EXTENSION_FOLDERS)})manifest[._-](chrome|chromium|firefox|edge|opera|safari|m?v[23])\.json"
+)
 _CONSTANT_FILES = re.compile(
-    r"[^/]+(?<!_test)\.go|cmd/root\.go|cmd/[^/]+/(main|root)\.go|((cmd|internal|pkg)/)?([^/]+/)?version\.go"
+    r"VERSION|setup\.cfg|[^/]+(?<!_test)\.go|cmd/root\.go|cmd/[^/]+/(main|root)\.go|((cmd|internal|pkg)/)?([^/]+/)?version\.go"
     r"|(src/)?(build|main|root|lib|version)\.zig"
     r"|(src/)?[^/]+\.py|(src/)?[^/]+/(__init__|__about__|_*version_*)\.py"
 )
@@ -66,6 +70,8 @@ def find_version(project: Project) -> Versioned:
 
 
 def spots_in(document: Document) -> list[Spot]:
+    if document.path.name == "setup.cfg":
+        return manifests.in_setup_cfg(document)
     if reader := _READERS.get(document.path.suffix):
         return reader(document)
     # A file such as VERSION, with nothing else in it.
@@ -76,7 +82,11 @@ def spots_in(document: Document) -> list[Spot]:
 
 def extension_manifests(project: Project) -> list[Path]:
     names = (f"{folder}manifest.json" for folder in _EXTENSION_FOLDERS)
-    paths = (project.folder / name for name in names if name in project.files and _is_ours(project, name))
+    return _extensions(project, (name for name in names if name in project.files))
+
+
+def _extensions(project: Project, names: Iterable[str]) -> list[Path]:
+    paths = (project.folder / name for name in names if _is_ours(project, name))
     return [path for path in paths if "manifest_version" in read(path).text and manifests.is_extension(read(path))]
 
 
@@ -93,6 +103,7 @@ def _holder(document: Document) -> Holder:
 def _candidates(project: Project) -> Iterator[Path]:
     yield from (project.folder / name for name in MANIFESTS if name in project.files)
     yield from extension_manifests(project)
+    yield from _extensions(project, sorted(filter(_BROWSER_MANIFESTS.fullmatch, project.files)))
     names = [name for name in project.files if _CONSTANT_FILES.fullmatch(name) and _is_ours(project, name)]
     if pyproject := project.first_of("pyproject.toml"):
         tools = dig(load(read(pyproject)), "tool")

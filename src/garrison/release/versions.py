@@ -79,6 +79,8 @@ class Rule(Enum):
 
     ANY = "any version"
     SEMVER = "three numbers without leading zeros, as in 1.4.0 or 1.4.0-rc.1"
+    # Each in a field of its own, as in Zig's SemanticVersion.
+    FIELDS = "three numbers and no more, as in 1.4.0"
     PYTHON = "a PEP 440 version, such as 1.4.0 or 1.4.0rc1"
     EXTENSION = "digits and dots only: up to four numbers from 0 to 65535, not all zero, without leading zeros"
 
@@ -92,6 +94,8 @@ class Rule(Enum):
             case Rule.PYTHON:
                 return None if _NUMBERED.match(version.suffix) else _python(version.text)
             case Rule.SEMVER if not _SEMVER.fullmatch(version.text):
+                return None
+            case Rule.FIELDS if version.suffix or not _SEMVER.fullmatch(version.text):
                 return None
             case Rule.EXTENSION if not (
                 _EXTENSION.fullmatch(version.text) and 0 < max(version.numbers) <= _MAX_EXTENSION_NUMBER

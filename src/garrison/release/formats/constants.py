@@ -15,6 +15,10 @@ _ZIG = re.compile(rf"//[^\r\n]*|\\\\[^\r\n]*|({_QUOTED})", re.DOTALL)
 _PYTHON = re.compile(rf"""#[^\r\n]*|"{{3}}(?:[^\\]|\\.)*?"{{3}}|'{{3}}(?:[^\\]|\\.)*?'{{3}}|({_QUOTED})""", re.DOTALL)
 _NAME = "(?:[Vv]ersion|VERSION|[Aa]ppVersion|app_version|APP_VERSION)"
 _STRING = r"""["'`](?P<value>_+)["'`]"""
+_ZIG_FIELDS = (
+    r"(?:(?:std\.)?SemanticVersion\s*|\.)\{\s*\.major\s*=\s*"
+    r"(?P<value>\d+,\s*\.minor\s*=\s*\d+,\s*\.patch\s*=\s*\d+),?\s*\}"
+)
 _LINE_START = r"(?<![^\r\n])"
 # Where more follows, the string is only a part of the value.
 _END = r"(?=[ \t]*(?:[\r\n;)]|\Z))"
@@ -28,8 +32,12 @@ def in_go(document: Document) -> list[Spot]:
 
 def in_zig(document: Document) -> list[Spot]:
     code = _code(document.text, _ZIG)
-    declaration = rf"\bconst\s+{_NAME}\s*(?::[^=;]+)?=\s*{_STRING}\s*;"
-    return _versions(document, _spots(code, declaration, Rule.SEMVER, brackets="{}"), least_numbers=3)
+    start = rf"\bconst\s+{_NAME}\s*(?::[^=;]+)?=\s*"
+    spots = [
+        *_spots(code, rf"{start}(?:(?:std\.)?SemanticVersion\.parse\()?{_STRING}\s*[;)]", Rule.SEMVER, brackets="{}"),
+        *_spots(code, rf"{start}{_ZIG_FIELDS}", Rule.FIELDS, brackets="{}", depth=1),
+    ]
+    return _versions(document, spots, least_numbers=3)
 
 
 def in_zon(document: Document) -> list[Spot]:
@@ -51,7 +59,8 @@ def in_python(document: Document) -> list[Spot]:
 
 def is_go_program(document: Document) -> bool:
     code = _code(document.text, _GO)
-    return bool(re.match(r"\s*package\s+main\b", code)) and not re.search(r"//go:build\s+ignore", document.text)
+    is_helper = re.search(r"//(go:| ?\+)build\s+(ignore|tools?|mage|gen|generate|examples?)\b", document.text)
+    return bool(re.match(r"\s*package\s+main\b", code)) and not is_helper
 
 
 def _code(text: str, lexer: re.Pattern[str]) -> str:

@@ -1,5 +1,6 @@
-"""The version in a JSON, TOML or YAML file."""
+"""The version in a JSON, TOML or YAML file, or in setup.cfg."""
 
+import re
 from typing import Any
 
 from garrison.base.errors import UserError
@@ -51,6 +52,13 @@ def in_yaml(document: Document) -> list[Spot]:
     if start < 0:
         raise UserError(f"{document.path} has a version with escapes.", hint="Write it as `version: 1.4.0`.")
     return [Spot(start, start + len(value), Rule.ANY)]
+
+
+def in_setup_cfg(document: Document) -> list[Spot]:
+    """Not `attr:` or `file:`, which name another file."""
+    section = r"(?m)^\[metadata\].*\n(?:(?!\[).*\n)*?"
+    found = re.search(rf"{section}version[ \t]*[=:][ \t]*(v?[0-9]\S*)", document.text)
+    return [Spot(*found.span(1), Rule.PYTHON)] if found else []
 
 
 def _at(document: Document, rule: Rule, *paths: tuple[str, ...]) -> list[Spot]:
