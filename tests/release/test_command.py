@@ -159,3 +159,9 @@ def test_only_release_minds_the_release_table(home):
     assert garrison("status", cwd=repo).returncode == 0
     done = garrison("release", cwd=repo)
     assert (done.returncode, "Did you mean release.tag_prefix?" in done.stderr) == (2, True)
+
+
+def test_an_extension_with_a_package_json_leaves_nothing_to_commit(new_shop):
+    shop = new_shop({"manifest.json": manifest(), "package.json": package()})
+    shop.release("--push")
+    shop.assert_pushed("v1.0.1", "manifest.json", "package.json")

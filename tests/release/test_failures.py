@@ -187,3 +187,14 @@ def test_the_ways_on_from_a_local_release(shop):
     assert "moved or deleted. Release again." in shop.refusal("--continue", "--push", code=1)
     shop.git("reset", "--hard", "HEAD^")
     assert "no longer on main. Release again." in shop.refusal("--continue", "--push", code=1)
+
+
+def test_a_failing_build_leaves_no_archive_of_the_new_version_even_an_ignored_one(shop):
+    shop.commit("Ignore", {".gitignore": "*.zip\n"})
+    configure(shop, build="touch app-1.0.1.zip; exit 1")
+    assert "(app-1.0.1.zip) is kept in" in shop.refusal(code=1)
+
+
+def test_a_deleted_manifest_is_named(shop):
+    (shop.root / "package.json").unlink()
+    assert "package.json is missing" in shop.refusal(code=2)

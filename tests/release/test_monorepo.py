@@ -122,3 +122,8 @@ def test_a_link_to_shared_code_is_packed_and_one_that_leaves_the_repository_is_r
         assert archive.read("lib/util.js") == b"shared"
     link("lazypins/settings", home / ".gitconfig")
     assert "lazypins/settings leads to nothing in the repository" in shop.refusal(at="lazypins", code=1)
+
+
+def test_the_root_is_not_released_for_a_forgotten_folder(shop):
+    assert "such as lazypins" in shop.refusal("--push", code=2)
+    assert shop.release("--bump", "0.1.0")["tag"] == "v0.1.0"

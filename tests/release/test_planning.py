@@ -54,6 +54,7 @@ def planned(project):
         ({"VERSION": "1.0.0\n", "setup.cfg": "[metadata]\nversion = 1.0.0\n"}, {"docs/VERSION": "9.9"}),
         ({"shop.py": PYTHON}, {"setup.cfg": "[metadata]\nversion = attr: shop.__version__\n", "VERSION": "dev"}),
         ({"manifest.json": manifest(), "src/manifest.firefox.json": manifest()}, {"manifest.old.json": manifest("9")}),
+        ({"version.yaml": YAML}, {"main.go": GO.replace("1.0.0", "0.0.0-dev")}),
         ({"main.go": GO}, {"garrison.toml": 'release.files = ["main.go"]', "wire.go": OTHER_GO}),
     ],
 )

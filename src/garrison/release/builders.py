@@ -57,6 +57,13 @@ def dist_folder(project: Project, build: Job) -> Path:
     return project.inside(project.settings.dist or ("release" if build.tool is Tool.NPM_PACK else "dist"), "dist")
 
 
+def is_npm_package(project: Project) -> bool:
+    """One that is meant to be published as such."""
+    package = load(read(path)) if (path := project.first_of("package.json")) else None
+    is_public = dig(package, "name") and dig(package, "version") and not dig(package, "private")
+    return bool(is_public) and not extension_manifests(project)
+
+
 def _make_build(project: Project) -> Job | None:
     text = "\n".join(_makefiles(project))
     targets = " ".join(_MAKE_RULE.findall(text)).split()
@@ -98,7 +105,7 @@ def _ecosystem_build(project: Project, tag_only: bool) -> Job | None:
         return Job(Tool.GO, _go_command(project, tag_only))
     if project.first_of("build.zig"):
         return Job(Tool.ZIG, f"zig build --release=safe --prefix {_STAGE}")
-    if dig(package, "name") and dig(package, "version") and not dig(package, "private"):
+    if is_npm_package(project):
         pack = f"npm pack --pack-destination {_STAGE}"
         return Job(Tool.NPM_PACK, f"npm run build && {pack}" if has_script else pack)
     return Job(Tool.NPM_SCRIPT, "npm run build") if has_script else None

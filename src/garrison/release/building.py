@@ -11,7 +11,7 @@ from garrison.base.files import stamp
 from garrison.base.git import real
 from garrison.base.text import encodable
 from garrison.release import artifacts, commands, history, journal
-from garrison.release.builders import STAGE_VARIABLE
+from garrison.release.builders import STAGE_VARIABLE, is_npm_package
 from garrison.release.model import Release, ReleaseError, Step, Tool
 from garrison.release.project import Project, literally
 
@@ -46,7 +46,7 @@ def gather(project: Project, release: Release, *, checksums: bool = True) -> Non
     if release.artifacts:
         artifacts.describe(project, release, checksums=checksums)
     # npm would leave a folder that ignores itself out of the package.
-    if release.build.tool is Tool.NPM_PACK or not project.first_of("package.json"):
+    if release.build.tool is Tool.NPM_PACK or not is_npm_package(project):
         _ignore(project, release, release.dist)
 
 

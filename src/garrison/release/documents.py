@@ -67,6 +67,8 @@ class Document:
 
 def read(path: Path) -> Document:
     try:
+        if not path.exists():
+            raise UserError(f"{path} is missing.", hint="Restore it, or commit its removal.")
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is not a text file under 50 MB.", hint="Restore it, or move it out of the way.")
         return Document.of(path, path.read_bytes())

@@ -9,8 +9,8 @@ from garrison.release.documents import read
 from garrison.release.formats.trees import dig, load
 from garrison.release.model import Edit, Job, Release, Tool
 from garrison.release.project import Project
-from garrison.release.sources import Versioned, extension_manifests, find_version, has_neighbours
-from garrison.release.versions import Rule, Version, bumped
+from garrison.release.sources import Versioned, extension_manifests, find_version, has_neighbours, held_projects
+from garrison.release.versions import PARTS, Rule, Version, bumped
 
 _BEFORE_ANY = Version("0.0.0", (0, 0, 0), "")
 
@@ -23,6 +23,11 @@ def plan(project: Project, *, bump: str, tag_prefix: str | None, push: bool) -> 
     prefix = _prefix(project, tag_prefix, found)
     last = history.last_tag(project, prefix)
     previous = found.version or (last.version if last else None)
+    if previous is None and bump in PARTS and (below := held_projects(project)):
+        raise UserError(
+            f"{project.folder} has no version of its own, and holds other projects.",
+            hint=f"Give -d with one's folder, such as {below[0]}, or --bump 0.1.0 to release all of it as one.",
+        )
     version = _next(project, previous, bump)
     tag = _tag(project, prefix, version)
     edits = (

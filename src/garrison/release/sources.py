@@ -92,8 +92,18 @@ def _extensions(project: Project, names: Iterable[str]) -> list[Path]:
 
 def has_neighbours(project: Project) -> bool:
     """Whether the repository has another project, outside this one's folder."""
-    names = (PurePosixPath(name) for name in project.repository_files if not _NOT_OURS.search(name))
-    return any(name.name in (*_MARKERS, "manifest.json") and not name.is_relative_to(project.scope) for name in names)
+    return any(not folder.is_relative_to(project.scope) for folder in _project_folders(project.repository_files))
+
+
+def held_projects(project: Project) -> list[str]:
+    """Those below a folder that is no project itself."""
+    folders = sorted(map(str, _project_folders(project.files)))
+    return [] if "." in folders else folders
+
+
+def _project_folders(names: Iterable[str]) -> set[PurePosixPath]:
+    paths = (PurePosixPath(name) for name in names if not _NOT_OURS.search(name))
+    return {path.parent for path in paths if path.name in (*_MARKERS, "manifest.json")}
 
 
 def _holder(document: Document) -> Holder:

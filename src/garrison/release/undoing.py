@@ -44,7 +44,7 @@ def _drop_commit(project: Project, release: Release) -> Iterator[str]:
 
 
 def _remove_artifacts(project: Project, release: Release, everything: bool) -> set[str]:
-    """Returns the new files in `dist` that may be half of a build, or something that was put there since."""
+    """Returns the new files that may be half of a build, or something that was put there since."""
     dist, doubtful = project.root / release.dist, set()
     tracked = set(project.names("ls-files", "-z"))
     for path in artifacts.written(project, release):
@@ -54,7 +54,7 @@ def _remove_artifacts(project: Project, release: Release, everything: bool) -> s
         if is_known or (everything and path.is_relative_to(dist)):
             path.unlink()
             _prune(project, path.parent)
-        elif path.is_relative_to(dist):
+        elif path.is_relative_to(project.folder if everything else dist):
             doubtful.add(name)
     return doubtful
 

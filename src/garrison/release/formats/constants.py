@@ -79,5 +79,6 @@ def _spots(code: str, pattern: str, rule: Rule, *, brackets: str, depth: int = 0
 
 
 def _versions(document: Document, spots: Iterable[Spot], *, least_numbers: int) -> list[Spot]:
-    """Not a placeholder such as "dev", which the linker replaces."""
-    return [spot for spot in spots if (found := parse(document.at(spot))) and len(found.numbers) >= least_numbers]
+    """Not a placeholder such as "dev" or "0.0.0-dev", which the linker replaces."""
+    found = ((spot, version) for spot in spots if (version := parse(document.at(spot))))
+    return [spot for spot, v in found if len(v.numbers) >= least_numbers and (any(v.numbers) or not v.suffix)]
