@@ -3,6 +3,7 @@
 import random
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -70,10 +71,11 @@ def test_workers_share_a_batch_and_never_an_item(rubric, service, spawn):
     # Each sends its first call alone, so three calls at once are three workers.
     everyone = threading.Barrier(3, timeout=60)
     service.behave = lambda call: (everyone.wait() if call.number < 3 else None, call.answer())
-    workers = [spawn(*COMMAND, *RUN, "--timeout", "90", **QUIET) for _ in range(3)]
+    outs = "a.csv", "a.csv", "b.csv"
+    workers = [spawn(*COMMAND, *RUN, "-o", out, "--timeout", "90", **QUIET) for out in outs]
     assert [worker.wait(120) for worker in workers] == [0, 0, 0]
     assert service.seen == dict.fromkeys(numbered(300), 1)
-    assert (len(classify.batches()), {row["state"] for row in read_csv("out.csv")}) == (1, {"needs_review"})
+    assert (len(classify.batches()), {row["state"] for out in outs for row in read_csv(out)}) == (1, {"needs_review"})
 
 
 def test_a_live_workers_calls_are_not_unknown_and_a_dead_ones_are(rubric, service, spawn):
@@ -102,6 +104,38 @@ def test_an_interrupt_keeps_the_replies_that_are_on_their_way(rubric, service, s
     assert "garrison classify resume" in worker.communicate(timeout=60)[0]
     assert worker.returncode == 130
     assert [row["state"] for row in read_csv("out.csv")] == ["needs_review"] * 5 + ["pending"] * 15
+
+
+@pytest.mark.parametrize("caller", ["a command whose pipe has closed", "a program"])
+def test_an_interrupt_keeps_those_replies_for_other_callers_too(rubric, service, spawn, caller):
+    release = holding(service)
+    write_items(numbered(20))
+    code = f"from garrison import classify; classify.run('desk.toml', 'items.csv', **{QUICKLY})"
+    command = (sys.executable, "-c", code) if caller == "a program" else (*COMMAND, *RUN)
+    worker = spawn(*command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    eventually(lambda: len(service.calls) == 5, 60)
+    worker.stderr.close()
+    worker.send_signal(signal.SIGINT)
+    with pytest.raises(subprocess.TimeoutExpired):
+        worker.wait(1.5)
+    release.set()
+    worker.wait(60)
+    assert counts(classify.status()) == {"needs_review": 5, "pending": 15}
+
+
+def test_replies_that_come_while_a_worker_is_suspended_are_kept(rubric, service, spawn):
+    def suspend(call):
+        worker.send_signal(signal.SIGSTOP)
+        time.sleep(0.2)
+        call.answer()
+
+    service.behave = suspend
+    write_items(["one"])
+    worker = spawn(*COMMAND, *RUN, "--timeout", "1.5", **QUIET)
+    eventually(lambda: service.calls, 60)
+    time.sleep(5)
+    worker.send_signal(signal.SIGCONT)
+    assert (worker.wait(60), states()) == (0, ["needs_review"])
 
 
 def test_a_second_interrupt_does_not_wait(rubric, service, spawn):

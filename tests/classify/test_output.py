@@ -64,9 +64,23 @@ def test_an_output_that_cannot_or_must_not_be_written_is_refused_before_any_call
     (home / "items").mkdir()
     (home / "items/a.txt").write_text("one")
     os.mkfifo("pipe")
-    with pytest.raises(UserError, match=out):
-        classify.run(rubric, "items", out, **QUICKLY)
+    for attempt in (classify.preview, classify.run):
+        with pytest.raises(UserError, match=out):
+            attempt(rubric, "items", out, **QUICKLY)
     assert not service.calls
+
+
+def test_an_export_replaces_no_file_unasked_and_never_an_input(rubric):
+    write_csv("examples.csv", ["text", "label"], [["It broke", "bug"]])
+    rubric.write_text('examples_file = "examples.csv"\n' + RUBRIC)
+    Path("gold.csv").write_text("hours of work")
+    classify.run(rubric, ["one"], **QUICKLY)
+    with pytest.raises(UserError, match="already exists"):
+        classify.export(None, "gold.csv")
+    with pytest.raises(UserError, match="is an input"):
+        classify.export(None, "examples.csv", force=True)
+    assert Path("gold.csv").read_text() == "hours of work"
+    assert classify.export(None, "gold.csv", force=True) == len(read_csv("gold.csv")) == 1
 
 
 def test_a_fault_in_the_last_row_shows_before_anything_is_paid(rubric, service):

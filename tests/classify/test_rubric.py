@@ -109,6 +109,15 @@ def test_a_faulty_rubric_is_refused_with_the_next_step(rubric, text, message):
         classify.load_rubric(rubric)
 
 
+@pytest.mark.parametrize(
+    "fault", [{"review_policy": "All"}, {"version": 1}, {"categories": (classify.Category("a", include="text"),)}]
+)
+def test_a_rubric_that_was_made_in_code_is_checked_too(fault):
+    fields = {"name": "made", "version": "1", "categories": (classify.Category("a"), classify.Category("b"))}
+    with pytest.raises(UserError, match=f"is faulty.*`{next(iter(fault))}"):
+        classify.run(classify.Rubric(**fields | fault), ["one"], **QUICKLY)
+
+
 def test_a_label_must_be_a_category_and_an_unlabelled_row_is_mentioned(rubric):
     examples = with_examples(rubric, [["It broke", " Bug"], ["Later", ""]])
     notes = []

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from garrison.base.errors import UserError
@@ -47,6 +47,7 @@ SAVED = {
     "header case and spaces": CLEAN.replace("id,text", "ID, Text "),
     "spaces after commas": CLEAN.replace(",t", ", t").replace(',"', ', "').replace(",G", ", G"),
     "title": 'Tickets of "May; June, and more\n\n' + CLEAN,
+    "title with a date": "Exported,2026-03-01\n" + CLEAN,
     "padded title": "Tickets,\n,\n" + CLEAN,
     "empty rows": CLEAN.replace("3,", ",\n\n  \n3,") + ",\n,\n",
     "padded columns": saved([["", *row, "", ""] for row in [["id", "text"], *ROWS]]),
@@ -69,6 +70,8 @@ def test_a_file_reads_the_same_however_it_was_saved(way):
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_any_cells_come_back_as_they_were_written(rows, separator, encoding):
+    # Tabs and line ends inside one row of a TSV file can be ambiguous.
+    assume(separator != "\t" or not any("\t" in cell and "\n" in "".join(row) for row in rows for cell in row))
     assert read(saved([["text", "note"], *rows], delimiter=separator).encode(encoding))[1] == rows
 
 
@@ -78,6 +81,9 @@ def test_any_cells_come_back_as_they_were_written(rows, separator, encoding):
         ('text\nHello, world; again\n"Quoted, too"\ntext\n', [["Hello, world; again"], ["Quoted, too"], ["text"]]),
         ('id\ttext\n1\t"Why" he asked\n2\t5" of rain\n', [["1", '"Why" he asked'], ["2", '5" of rain']]),
         ("text,note\nalone\n,no text\n", [["alone", ""], ["", "no text"]]),
+        ('id\ttext\n1\t "Big\n2\tOf 27"\n', [["1", ' "Big'], ["2", 'Of 27"']]),
+        ('text,"Customer\nname"\none,Ann\n', [["one", "Ann"]]),
+        ('"Customer\nname",text\nAnn,one\n', [["Ann", "one"]]),
         ("text,,\none,,kept\n", [["one", "kept"]]),
         ('{"text": 7, "tags": ["a"]}\n{"text": null, "on": true}', [["7", '["a"]', ""], ["", "", "true"]]),
         ('{"text": "half \\ud83d"}', [["half ?"]]),
@@ -97,6 +103,9 @@ def test_forms_with_one_meaning(data, rows):
         ('id,text\n1,"a\nb"\n2,"never closed\n3,swallowed\n', "line 4, has a double quote that is not closed"),
         ('id\ttext\n1\t"a\nb\n', "line 2, has a double quote"),
         ("Text\nid,text\n1,a\n", "both line 1 and line 2 could be the header"),
+        ("Text,,\n,,\nid,text,x\n1,a,b\n", "both line 1 and line 3 could be the header"),
+        ("id,type,body\n1,text,It crashes\n2,image,a.png\n", "both line 1 and line 2 could be the header"),
+        ('id\ttext\n1\t"Big\n2\tb\n3\tOf 27"\n', "line 2, has a double quote that either opens a cell"),
         ("text,a;text\n1,2\n", "split by commas or by semicolons"),
         (CLEAN.encode("cp1252"), "line 5, is not UTF-8 text.*--encoding cp1252"),
         (CLEAN.encode("utf-16-le"), "UTF-16 without a byte order mark"),
@@ -150,9 +159,10 @@ def test_a_folder_gives_its_text_files_in_order_and_names_what_it_leaves_out(hom
         (home / name).parent.mkdir(exist_ok=True)
         (home / name).write_bytes(data)
     os.mkfifo(home / "pipe")
+    (home / "linked").symlink_to("deep")
     table = open_table(home, ["text"])
     assert [row.cells for row in table.rows()] == [["a.md", "First"], ["b.txt", "Second\nline"], ["deep/c", ""]]
-    assert table.notes[0].endswith("left out: `photo.png`, `pipe`.")
+    assert table.notes[0].endswith("left out: `linked`, `photo.png`, `pipe`.")
 
 
 def test_what_is_no_file_is_refused(home):

@@ -211,6 +211,34 @@ def test_the_cap_is_never_passed_and_can_be_raised(rubric, service, billed):
     assert classify.resume(max_cost_usd=1e6).cost_usd == 60 * billed
 
 
+def test_a_worker_obeys_a_cap_that_is_lowered_while_it_runs(rubric, service):
+    def lower(call):
+        if call.number == 2:
+            stopped = classify.Listener()
+            stopped.stop.set()
+            classify.resume(max_cost_usd=0, listener=stopped)
+        call.answer()
+
+    service.behave = lower
+    status = classify.run(rubric, numbered(10), concurrency=1, **QUICKLY)
+    assert counts(status) == {"needs_review": 3, "pending": 7}
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("TYPESAFE_BASE_URL", "http://127.0.0.1:80a"),
+        ("HTTP_PROXY", "odd://me:secret@127.0.0.1"),
+        ("SSL_CERT_FILE", "gone"),
+    ],
+)
+def test_a_faulty_network_setting_is_refused_before_anything_is_marked(rubric, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    with pytest.raises(UserError, match="Nothing was sent") as refusal:
+        classify.run(rubric, ["one"], **QUICKLY)
+    assert ("secret" in str(refusal.value), classify.batches()) == (False, [])
+
+
 def test_a_preview_needs_no_key_sends_nothing_and_leaves_out_what_is_answered(rubric, service, monkeypatch):
     classify.run(rubric, numbered(10), **QUICKLY)
     monkeypatch.delenv("TYPESAFE_API_KEY")

@@ -61,6 +61,17 @@ def test_a_validation_holds_for_that_exact_rubric_back_end_and_model(rubric, cha
         classify.run(rubric, ITEMS, **QUICKLY | options)
 
 
+def test_a_failed_validation_takes_back_what_an_earlier_one_accepted(rubric):
+    validate(rubric)
+    relax(rubric)
+    paused = classify.run(rubric, ITEMS, max_cost_usd=0, **QUICKLY).batch
+    validate(rubric, UNSURE)
+    classify.resume(paused, max_cost_usd=1)
+    assert {result.state_reason for result in classify.results(paused)} == {"the last validation failed"}
+    validate(rubric)
+    assert states(paused) == ["accepted", "needs_review"]
+
+
 def test_an_answer_from_a_model_that_has_moved_is_reviewed(rubric, service):
     validate(rubric, model="jev-latest")
     relax(rubric)

@@ -1,8 +1,8 @@
 """Batches that are already there: look at them, review them, write them out, and forget them."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from os import PathLike
 from pathlib import Path
 
 from garrison.base.errors import UserError
@@ -45,10 +45,12 @@ def review(batch: Which = None, *, on_note: Callable[[str], None] = lambda note:
             Tracker(store, found, Listener()).count()
 
 
-def export(batch: Which, path: str | PathLike[str], *, gold: bool = False) -> int:
+def export(batch: Which, path: str | os.PathLike[str], *, gold: bool = False, force: bool = False) -> int:
     """Write the results, or with `gold` the reviewed items as labels. Gives the number of rows."""
     with _opened(batch) as (store, found):
-        check_target(Path(path), [found.items])
+        check_target(Path(path), [found.items, records.rubric_of(store, found).examples_file])
+        if os.path.lexists(path) and not force:
+            raise UserError(f"{path} already exists, and is left as it is.", hint="Name another file, or add --force.")
         return (write_gold if gold else write_results)(store, found, Path(path))
 
 

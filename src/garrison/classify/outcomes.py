@@ -72,5 +72,5 @@ def _why_review(batch: Batch, row: Row) -> str:
     if not row.familiar:
         return "far from every example"
     if batch.bar.confidence is None:
-        return "review_policy is all"
+        return "the last validation failed" if batch.bar.model else "review_policy is all"
     return "below the validated confidence" if row.model == batch.bar.model else "not the validated model"

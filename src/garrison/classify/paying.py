@@ -15,6 +15,7 @@ from typing import NamedTuple
 from garrison.classify.backends import Answer, Failure, PaidBackend
 from garrison.classify.loading import text_of
 from garrison.classify.model import Batch, State
+from garrison.classify.records import stored_batch
 from garrison.classify.tracking import Tracker
 from garrison.ledger.batches import BatchStore, Taken, Tokens
 
@@ -25,7 +26,7 @@ _FIRST_WAIT_S, _LONGEST_WAIT_S = 0.25, 30
 _LONGEST_ASKED_WAIT_S = 120
 # The SDK's timeout is for each step of a call, so a reply that trickles in would never meet it.
 _TIMEOUTS_A_CALL = 3
-_TICK_S = 0.1
+_TICK_S, _SUSPENDED_AFTER_S = 0.1, 1
 
 
 class _Call(NamedTuple):
@@ -48,11 +49,22 @@ class Till:
         self._width = 1
         self._failures, self._failed_at, self._send_at = 0, -math.inf, 0.0
         self._after, self._has_more = 0, True
+        self._looked_at = self._woke_at = -math.inf
         self._pause: str | None = None
 
     def drain(self) -> str | None:
         """One pass over what is pending. Gives the reason for a pause, if there is one."""
         self._after, self._has_more = 0, True
+        try:
+            self._send_all()
+        except KeyboardInterrupt:
+            # The calls under way are paid for. A second interrupt does not wait for them.
+            while self._calls and not self._stop.is_set():
+                self._collect(_TICK_S)
+            raise
+        return self._pause
+
+    def _send_all(self) -> None:
         while self._calls or self._may_send():
             wait_s = _TICK_S
             if self._may_send() and len(self._calls) < self._width:
@@ -60,7 +72,6 @@ class Till:
                 if wait_s <= 0 and not self._send_next():
                     wait_s = _TICK_S if self._calls else 0
             self._collect(max(wait_s, 0))
-        return self._pause
 
     def _may_send(self) -> bool:
         return self._has_more and not self._pause and not self._stop.is_set()
@@ -88,11 +99,13 @@ class Till:
         return True
 
     def _can_afford(self, tokens: int) -> bool:
-        if self._limits.cost_usd(tokens) <= self._limits.max_cost_usd:
+        # As they are now, since another command may have lowered the cap.
+        limits = (stored_batch(self._store, self._batch.id) or self._batch).limits
+        if limits.cost_usd(tokens) <= limits.max_cost_usd:
             return True
         # The calls under way will give back what was held for them and not billed.
         if not self._calls:
-            cap = f"${self._limits.max_cost_usd:g}"
+            cap = f"${limits.max_cost_usd:g}"
             self._pause = f"The next call could take it past its cap of {cap}. Raise that with --max-cost."
         return False
 
@@ -101,8 +114,12 @@ class Till:
             while True:
                 self._settle(*self._replies.get(timeout=wait_s))
                 wait_s = 0
-        overdue_before = time.monotonic() - _TIMEOUTS_A_CALL * self._limits.timeout_s
-        for call in [call for call in self._calls if call.sent_at < overdue_before]:
+        now = time.monotonic()
+        if now - self._looked_at > _SUSPENDED_AFTER_S:
+            # Replies that came meanwhile have yet to be read.
+            self._woke_at = now
+        self._looked_at, overdue_before = now, now - _TIMEOUTS_A_CALL * self._limits.timeout_s
+        for call in [call for call in self._calls if max(call.sent_at, self._woke_at) < overdue_before]:
             self._settle(call, Failure(State.UNKNOWN, "no whole reply came in time"))
         self._tracker.advance(0)
 

@@ -111,6 +111,17 @@ def load_rubric(path: str | PathLike[str], *, on_note: Callable[[str], None] = l
     return rubric
 
 
+def as_if_loaded(given: Rubric) -> Rubric:
+    """For one that was made in code, since making a struct checks nothing."""
+    try:
+        rubric = msgspec.json.decode(msgspec.json.encode(given), type=Rubric)
+    except (TypeError, ValueError, msgspec.DecodeError) as error:
+        problem = str(error).replace("`$.", "`").replace(" - at ", " at ")
+        raise UserError(f"The rubric is faulty: {problem}.", hint="Give each field its declared type.") from error
+    check_rubric(rubric, "The rubric")
+    return rubric
+
+
 def check_rubric(rubric: Rubric, name: str) -> None:
     if not _VERSION.fullmatch(rubric.version):
         problem = f"{name}: the version `{rubric.version[:40]}` cannot be put in order with others."

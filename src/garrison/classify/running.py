@@ -12,14 +12,14 @@ from garrison.classify import records
 from garrison.classify.backends import PaidBackend
 from garrison.classify.choosing import LOCAL, Choice, choose, choose_again
 from garrison.classify.costs import Preview, estimate
-from garrison.classify.exporting import check_target, content_hashes, refresh_out
+from garrison.classify.exporting import check_target, content_hashes, refresh_out, write_results
 from garrison.classify.labelled import as_table, not_for_local, read_labelled
 from garrison.classify.loading import draft_batch, joined, load_items, open_batch, stored_path, with_limits
 from garrison.classify.model import STUCK, WAITING, Batch, Listener, State, Status
 from garrison.classify.outcomes import status_of
 from garrison.classify.records import Which
-from garrison.classify.rubric import Rubric, check_rubric, load_rubric
-from garrison.classify.scoring import Validation, bar_for, guesses_of, refuse_overlap, score
+from garrison.classify.rubric import Rubric, as_if_loaded, load_rubric
+from garrison.classify.scoring import Validation, bar_for, guesses_of, keep_validation, refuse_overlap, score
 from garrison.classify.tables import Table, open_table
 from garrison.classify.tracking import Tracker
 from garrison.classify.working import work
@@ -55,19 +55,22 @@ def run(
     listener = listener or Listener()
     with batch_store() as store:
         checked = _checked(store, rubric, listener)
-        if out is not None:
-            inputs = rubric, items, checked.examples_file
-            check_target(Path(out), [Path(each) for each in inputs if isinstance(each, str | PathLike)])
+        _check_out(out, rubric, items, checked.examples_file)
         table, choice, draft = _draft(checked, items, backend, model, text_column, encoding, listener)
         draft = msgspec.structs.replace(draft, bar=bar_for(store, checked, draft))
         if out is not None:
             draft = msgspec.structs.replace(draft, out=stored_path(Path(out)), out_hashes=content_hashes(Path(out)))
-        return _finish(store, _start(store, draft, checked, choice, table, limits, listener), listener)
+        batch = _start(store, draft, checked, choice, table, limits, listener)
+        if draft.out and draft.out != batch.out:
+            # A worker that joined later has named another output.
+            write_results(store, batch, Path(draft.out))
+        return _finish(store, batch, listener)
 
 
 def preview(
     rubric: Pathish | Rubric,
     items: Pathish | Sequence[str],
+    out: Pathish | None = None,
     *,
     backend: str = LOCAL,
     model: Pathish | None = None,
@@ -80,6 +83,7 @@ def preview(
     listener = listener or Listener()
     with batch_store() as store:
         checked = _checked(store, rubric, listener)
+        _check_out(out, rubric, items, checked.examples_file)
         table, choice, draft = _draft(checked, items, backend, model, text_column, encoding, listener)
         bar_for(store, checked, draft)
         return estimate(store, joined(store, draft, limits), choice.backend, table)
@@ -148,16 +152,19 @@ def validate(
             hint = f"Run `garrison classify resume {batch.id} --resend skipped`."
             raise UserError("Every item of the gold set was skipped.", hint=hint)
         validation = score(guesses, checked.names, batch, precision)
-        with store.writing():
-            store.put_validation(batch.classifier, records.encoded(validation))
+        keep_validation(store, batch.classifier, validation)
         return validation
 
 
 def _checked(store: BatchStore, given: Pathish | Rubric, listener: Listener) -> Rubric:
-    rubric = given if isinstance(given, Rubric) else load_rubric(given, on_note=listener.on_note)
-    check_rubric(rubric, "The rubric")
+    rubric = as_if_loaded(given) if isinstance(given, Rubric) else load_rubric(given, on_note=listener.on_note)
     records.check_version(store, rubric)
     return rubric
+
+
+def _check_out(out: Pathish | None, *inputs: object) -> None:
+    if out is not None:
+        check_target(Path(out), [Path(each) for each in inputs if isinstance(each, str | PathLike)])
 
 
 def _chosen(rubric: Rubric, backend: str, model: Pathish | None, listener: Listener) -> Choice:

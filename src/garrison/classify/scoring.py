@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from garrison.base.errors import UserError
+from garrison.classify import records
 from garrison.classify.bounds import Cut, fewest_labels, lower_bound, lowest_cut
 from garrison.classify.labelled import Labelled, gist
 from garrison.classify.loading import text_of
@@ -108,6 +109,16 @@ def bar_for(store: BatchStore, rubric: Rubric, batch: Batch) -> Bar:
             hint='Run `garrison classify validate`, or set review_policy = "all".',
         )
     return Bar(validation.threshold, validation.model)
+
+
+def keep_validation(store: BatchStore, classifier: str, validation: Validation) -> None:
+    """Batches that went by an earlier one follow it, so that a failure takes back what that had accepted."""
+    with store.writing():
+        store.put_validation(classifier, records.encoded(validation))
+        for batch in records.all_batches(store):
+            if batch.classifier == classifier and batch.bar != Bar():
+                followed = msgspec.structs.replace(batch, bar=Bar(validation.threshold, validation.model))
+                store.amend_batch(batch.id, records.encoded(followed))
 
 
 def guesses_of(store: BatchStore, batch: Batch) -> Iterator[Guess]:

@@ -73,6 +73,8 @@ class TypeSafeBackend:
 
     def connect(self, limits: Limits) -> None:
         try:
+            # The SDK would find a faulty address only in mid-call, where it looks like a lost request.
+            httpx2.URL(os.environ.get("TYPESAFE_BASE_URL", "").strip())
             self._client = self._client or sdk.TypeSafeClient(
                 model=self.model,
                 # By default a lost reply is asked for three times, and each may be billed.
@@ -83,6 +85,11 @@ class TypeSafeBackend:
         except sdk.TypeSafeError as error:
             problem = "TYPESAFE_API_KEY is not set, or is not a key. Nothing was sent."
             raise UserError(problem, hint="Set it, or use the free local back end.") from error
+        except (httpx2.InvalidURL, ImportError, ValueError, OSError) as error:
+            # Not its message, since a proxy's address can hold a password.
+            problem = f"No connection to TypeSafe can be set up ({type(error).__name__}). Nothing was sent."
+            hint = "Check TYPESAFE_BASE_URL, SSL_CERT_FILE and the proxy variables. A SOCKS proxy needs `socksio`."
+            raise UserError(problem, hint=hint) from error
 
     def ask(self, text: str) -> Answer | Failure:
         assert self._client

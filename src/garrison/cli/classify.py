@@ -98,7 +98,7 @@ def run(rubric: Path, items: Path, out: Path | None, dry_run: bool, as_json: boo
 
     if dry_run:
         with _working(options) as (listener, given):
-            estimate = preview(rubric, items, listener=listener, **given)
+            estimate = preview(rubric, items, out, listener=listener, **given)
         show(estimate, str(estimate), as_json=as_json)
         return
     with _working(options) as (listener, given):
@@ -195,24 +195,25 @@ def review(batch: str | None) -> None:
         ReviewScreen(session).show()
     say(f"{session.reviewed:,} reviewed, {session.waiting:,} waiting.")
     if session.reviewed:
-        say(f"To keep the decisions as gold labels: garrison classify export {session.batch.id} --gold -o gold.csv")
+        say(f"To keep them as gold labels: garrison classify export {session.batch.id} --gold -o reviewed.csv")
 
 
 @classify.command()
 @_batch
 @click.option("-o", "--out", type=_PATH, required=True, metavar="OUT", help="A .csv, .tsv or .jsonl file.")
 @click.option("--gold", is_flag=True, help="Write the reviewed items, as text,label,source.")
+@click.option("--force", is_flag=True, help="Replace OUT if it exists.")
 @json_option
-def export(batch: str | None, out: Path, gold: bool, as_json: bool) -> None:
+def export(batch: str | None, out: Path, gold: bool, force: bool, as_json: bool) -> None:
     """Write a batch's results, or its review's decisions as gold labels.
 
     \b
-    Example: garrison classify export --gold -o gold.csv
+    Example: garrison classify export --gold -o reviewed.csv
     """
     from garrison.classify import export
     from garrison.handoff.wording import counted
 
-    rows = export(batch, out, gold=gold)
+    rows = export(batch, out, gold=gold, force=force)
     show({"path": str(out), "rows": rows}, f"Wrote {counted(rows, 'row')} to {out}.", as_json=as_json)
 
 

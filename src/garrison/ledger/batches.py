@@ -116,6 +116,10 @@ class BatchStore:
             (id, body),
         )
 
+    def amend_batch(self, id: str, body: str) -> None:
+        """Without counting as a use of it."""
+        self._execute("UPDATE batch SET body = ? WHERE id = ?", (body, id))
+
     def remove_batch(self, id: str) -> None:
         """With the answers that no other batch has."""
         shared = "SELECT 1 FROM item WHERE item.answer = answer.id AND item.batch <> ?"

@@ -112,6 +112,14 @@ test("a full station counts the rest, and always has room for the selected and t
   );
 });
 
+test("a batch that starts takes the spot of one that has finished", () => {
+  const batch = (id, state) => ({ id, name: id, worktree: "/shop", state, done: 1, total: 2 });
+  const finished = ["a", "b", "c"].map((id) => batch(id, "finished"));
+  const before = staged({ batches: finished });
+  const after = staged({ batches: [...finished, batch("new", "running")] }, { before });
+  assert.deepEqual([before.tableau.overflows.length, placesIn(after).new], [1, "floor"]);
+});
+
 test("a clean handoff is filed at the bookshelf, and relayed for a while to whoever picks it up", () => {
   const handoffs = (seconds, clean = true) => [{ session: "old", worktree: "/shop", at: ago(seconds), clean }];
   const sessions = (seconds) => [

@@ -48,7 +48,7 @@ def _from_hub(name: str) -> Path:
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         return Path(hf_hub_download(REPOSITORY, name, revision=REVISION, token=False))
-    except (OSError, httpx2.HTTPError) as error:
+    except (OSError, ImportError, ValueError, httpx2.HTTPError) as error:
         cause = str(error.__cause__ or error).partition("\n")[0].rstrip(".")
         raise UserError(
             f"The model could not be downloaded: {cause}.", hint=f"Try again with a network. Or: {_FOLDER_HINT}"

@@ -22,12 +22,18 @@ _EXCEL_HINT = re.compile(r'"?sep=.', re.IGNORECASE)
 
 
 class _Layout(NamedTuple):
+    # The header's first and last lines, which differ where a name is wrapped.
     line: int
+    last_line: int
     header: list[str]
     separator: str
     # Whether a space follows each separator, as people type it.
     spaced: bool
     quoted: bool = True
+
+    @property
+    def named(self) -> int:
+        return sum(map(bool, self.header))
 
 
 def delimited_table(path: Path, wanted: Sequence[str], encoding: str | None) -> Table:
@@ -52,40 +58,63 @@ def delimited_table(path: Path, wanted: Sequence[str], encoding: str | None) -> 
 
 
 def _find_header(path: Path, top: Sequence[str], wanted: Sequence[str]) -> _Layout:
-    filled = [(number, line) for number, line in enumerate(top, 1) if _has_words(line)]
+    filled = [number for number, line in enumerate(top, 1) if _has_words(line)]
     if not filled:
         raise UserError(f"{path} is empty.", hint=f"It needs a header with `{','.join(wanted)}`, and a row an item.")
-    layouts = [layout for number, line in filled for layout in _readings(number, line)]
+    layouts = [layout for number in filled for layout in _readings(number, top[number - 1 :])]
     fitting = [layout for layout in layouts if not _missing(layout, wanted)]
     if not fitting:
         nearest = min(layouts, key=lambda layout: len(_missing(layout, wanted)))
         shown = top[nearest.line - 1].strip()[:80]
         raise no_column(str(path), _missing(nearest, wanted)[0], f"Its line {nearest.line} is `{shown}`.")
     first, *others = fitting
-    following = next((number for number, _ in filled if number > first.line), first.line)
+    following = next((number for number in filled if number > first.last_line), None)
     for other in others:
         if other.line == first.line:
             ways = f"{_SEPARATORS[first.separator]}s or by {_SEPARATORS[other.separator]}s"
             raise UserError(f"{path}: its header can be split by {ways}.", hint="Rename a column, to settle it.")
-        if other.line == following and len(other.header) > len(first.header):
-            problem = f"{path}: both line {first.line} and line {other.line} could be the header."
-            raise UserError(problem, hint="Remove the title, or the other line.")
+        if other.line == following and other.named > first.named:
+            raise _two_headers(path, first, other)
+    for other in layouts:
+        if other.line < first.line and _is_like_a_header(other, first):
+            raise _two_headers(path, other, first)
     return first
 
 
-def _readings(number: int, line: str) -> list[_Layout]:
-    """The line as a header, under each separator that splits it, or else as a single column."""
+def _is_like_a_header(above: _Layout, found: _Layout) -> bool:
+    """If so, `found` may be a row that happens to hold the word `text`. Titles are shorter, or prose, or dated."""
+    same_shape = (above.separator, above.spaced, len(above.header)) == (
+        found.separator,
+        found.spaced,
+        len(found.header),
+    )
+    return same_shape and above.named >= found.named > 1 and not re.search("[0-9]", "".join(above.header))
+
+
+def _two_headers(path: Path, upper: _Layout, lower: _Layout) -> UserError:
+    problem = f"{path}: both line {upper.line} and line {lower.line} could be the header."
+    return UserError(problem, hint="Remove the first if it is a title. If not, name its text's column `text`.")
+
+
+def _readings(number: int, lines: Sequence[str]) -> list[_Layout]:
+    """The row that starts here as a header: under each separator that splits it, or else as a single column."""
     layouts: list[_Layout] = []
     for separator in (*_SEPARATORS, _NO_SEPARATOR):
-        cells = _split(line, separator)
+        cells, length = _first_row(lines, separator)
         if len(cells) > 1 or (separator == _NO_SEPARATOR and not layouts):
-            layouts.append(_Layout(number, [cell.strip() for cell in cells], separator, f"{separator} " in line))
+            header = [cell.strip() for cell in cells]
+            layouts.append(_Layout(number, number + length - 1, header, separator, f"{separator} " in lines[0]))
     return layouts
 
 
-def _split(line: str, separator: str) -> list[str]:
+def _first_row(lines: Sequence[str], separator: str) -> tuple[list[str], int]:
+    """Its cells, and the number of lines that it takes."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ITEM_CHARS))
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        return next(csv.reader(lines[:1], delimiter=separator, skipinitialspace=True)), 1
 
 
 def _missing(layout: _Layout, wanted: Sequence[str]) -> list[str]:
@@ -99,14 +128,18 @@ def _has_words(line: str) -> bool:
 
 def _with_its_quoting(path: Path, encoding: str | None, layout: _Layout) -> _Layout:
     """Spreadsheets quote the cells of a TSV file. Other programs do not, and their text may begin with a quote."""
+    lines = filter(str.strip, islice(lines_of(path, encoding), layout.last_line, None))
+    if any(line.count("\t") != len(layout.header) - 1 for line in lines):
+        return layout
     try:
-        for _ in _rows(path, encoding, layout):
-            pass
+        joining = [row.line for row in _rows(path, encoding, layout) if any("\n" in cell for cell in row.cells)]
     except UserError:
-        lines = filter(_has_words, islice(lines_of(path, encoding), layout.line, None))
-        if all(line.count("\t") == len(layout.header) - 1 for line in lines):
-            return layout._replace(quoted=False)
-        raise
+        return layout._replace(quoted=False)
+    if joining:
+        raise UserError(
+            f"{path}, line {joining[0]}, has a double quote that either opens a cell of several lines or is text.",
+            hint="If it is text, put a space before it. If not, save the file as CSV.",
+        )
     return layout
 
 
@@ -116,11 +149,11 @@ def _is_item(cells: list[str], layout: _Layout) -> bool:
 
 
 def _rows(path: Path, encoding: str | None, layout: _Layout) -> Iterator[Row]:
-    width, lines = len(layout.header), islice(lines_of(path, encoding), layout.line, None)
+    width, lines = len(layout.header), islice(lines_of(path, encoding), layout.last_line, None)
     quoting = csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE
     # Strict, or a quote that is never closed would swallow the rest of the file as one item.
     reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=layout.spaced, quoting=quoting, strict=True)  # type: ignore[arg-type]
-    line = layout.line + 1
+    line = layout.last_line + 1
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells[width:]):
@@ -131,7 +164,7 @@ def _rows(path: Path, encoding: str | None, layout: _Layout) -> Iterator[Row]:
                 )
             if _is_item([cell.strip() for cell in cells], layout):
                 yield Row(line, cells[:width] + [""] * (width - len(cells)))
-            line = layout.line + reader.line_num + 1
+            line = layout.last_line + reader.line_num + 1
     except csv.Error as error:
         if "field limit" in str(error):
             raise too_long(f"{path}, line {line}, has a quote that is never closed, or a cell that") from error

@@ -35,6 +35,8 @@ def _names(folder: Path) -> Iterator[str]:
 
     for above, folders, files in os.walk(folder, onerror=refuse):
         folders[:] = sorted(filter(_is_wanted, folders))
+        # Linked folders are not entered, and so must be named among what is left out.
+        files += [name for name in folders if os.path.islink(os.path.join(above, name))]
         yield from (os.path.relpath(os.path.join(above, name), folder) for name in sorted(filter(_is_wanted, files)))
 
 

@@ -63,7 +63,7 @@ def listed(names: Sequence[str], most: int = 8) -> str:
 
 
 def no_column(name: str, column: str, found: str) -> UserError:
-    hint = "Rename the column that has the text, or name it with --text-column."
+    hint = "Give the text's column that name. For items and gold labels, --text-column can name another."
     return UserError(
         f"{name} has no `{column}` column. {found}",
         hint="Add one, with each row's category." if column == "label" else hint,

@@ -16,10 +16,16 @@ _PIPE_EVERY_S = 10
 _STOPPING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Rich would exit. Ctrl-C ends a `| tee` at once, while paid replies are still on their way."""
+        self.quiet = True
+
+
 @contextmanager
 def listening() -> Iterator[Listener]:
     """The first Ctrl-C lets the calls under way finish, since they are paid for. The second does not wait."""
-    console = Console(stderr=True, highlight=False)
+    console = _Console(stderr=True, highlight=False)
     columns = "Classifying", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False)
     task, next_at, is_told = bar.add_task(""), time.monotonic() + _PIPE_EVERY_S, False

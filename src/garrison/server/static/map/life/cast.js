@@ -55,7 +55,8 @@ export function cast(world, plan, wanted, before = []) {
   /** @param {Role} role */
   const rankOf = (role) => {
     const claim = wanted.indexOf(role.key);
-    return claim >= 0 ? claim - wanted.length : 2 * Number(Boolean(role.parent)) + Number(heldBy(role) < 0);
+    const givesWay = Boolean(role.parent) || (role.progress !== undefined && !role.working);
+    return claim >= 0 ? claim - wanted.length : 2 * Number(givesWay) + Number(heldBy(role) < 0);
   };
 
   const [figures, overflows] = [/** @type {Figure[]} */ ([]), /** @type {Overflow[]} */ ([])];
