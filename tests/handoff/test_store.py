@@ -104,7 +104,7 @@ def test_a_store_of_version_1_opens_whole(repo, path):
 def test_the_store_is_private_and_in_wal_mode(handoffs, path):
     handoffs.brief(brief())
     assert path.stat().st_mode & 0o777 == 0o600
-    assert (sql(path, "PRAGMA journal_mode"), sql(path, "PRAGMA user_version")) == ([("wal",)], [(2,)])
+    assert (sql(path, "PRAGMA journal_mode"), sql(path, "PRAGMA user_version")) == ([("wal",)], [(3,)])
 
 
 @pytest.mark.parametrize(
