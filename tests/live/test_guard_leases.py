@@ -10,7 +10,7 @@ import garrison
 from garrison.rehearsal.model import Hold, dialect
 from garrison.vendors import IDS
 from garrison.vendors.script import Read, Run, Write
-from tests.live.stage import PATIENCE_S
+from tests.live.stage import COMMANDS_ALLOWED, PATIENCE_S
 from tests.support.running import eventually
 
 pytestmark = pytest.mark.live
@@ -59,6 +59,27 @@ def test_a_file_is_open_to_its_holders_subagent_and_to_others_only_after_the_tur
     retry.set()
     assert agent.wait(PATIENCE_S) == 0
     assert cart.read_text() == "second\n"
+
+
+@pytest.mark.parametrize("second", IDS)
+def test_a_git_command_that_would_wipe_a_holders_edit_is_denied_until_its_turn_ends(stage, repo, second):
+    holder, cart, finish, retry = "codex" if second == "claude" else "claude", repo / "cart.py", Event(), Event()
+    stage.install(holder, second)
+    writer = stage.headless(holder, first := stage.prompt(Write(cart, "uncommitted\n"), Hold(finish)))
+    stage.await_steps(first)
+    holding = stage.session(vendor=holder, parent_id=None, activity="working")
+
+    prompt = stage.prompt(Run("git clean -f"), Hold(retry), Run("git clean -f"))
+    agent = stage.headless(second, prompt, *COMMANDS_ALLOWED[second])
+    stage.await_steps(prompt, left=1)
+    assert cart.read_text() == "uncommitted\n"
+    assert holding["name"] in stage.heard(prompt)
+
+    finish.set()
+    assert writer.wait(PATIENCE_S) == 0
+    retry.set()
+    assert agent.wait(PATIENCE_S) == 0
+    assert not cart.exists()
 
 
 def test_nobody_is_blocked_after_esc_in_the_holder(stage, repo):
