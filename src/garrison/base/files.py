@@ -37,3 +37,11 @@ def changed_at(path: "Path | str") -> "datetime":
     from datetime import UTC, datetime
 
     return datetime.fromtimestamp((stamp(path) or (0, 0, 0))[2] / 1e9, UTC)
+
+
+def sha256_of(path: "Path | str") -> str:
+    """In hex. It raises what opening the file raises."""
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -4,7 +4,7 @@ import fcntl
 import os
 import secrets
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -52,7 +52,7 @@ def replacing(path: Path, *, mode: int | None = None) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, *, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Wait for an exclusive lock on `path`, which is created if need be and must not be a symlink.
 
     The kernel drops the lock when its owner dies. Threads exclude each other too, so it is not re-entrant.
@@ -60,13 +60,24 @@ def locked(path: Path) -> Iterator[None]:
     while True:
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if not try_lock(descriptor, fcntl.LOCK_EX):
+                on_wait()
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
             # Some programs remove their lock file as they leave. A lock on a removed file would exclude nobody.
             if (now := stamp(path)) and now[0] == os.fstat(descriptor).st_ino:
                 yield
                 return
         finally:
             os.close(descriptor)
+
+
+def try_lock(descriptor: int, kind: int) -> bool:
+    """Says whether it got the lock, and never waits."""
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 @contextmanager

@@ -33,3 +33,8 @@ def folded(text: str) -> str:
     from unicodedata import normalize
 
     return normalize("NFKC", normalize("NFKC", text).casefold())
+
+
+def schema_problem(error: Exception) -> str:
+    """msgspec's complaint about a value, without its path syntax and short enough for a message."""
+    return str(error)[:300].replace("`$.", "`").replace(" - at ", " at ")

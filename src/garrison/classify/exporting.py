@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from garrison.base.errors import UserError
+from garrison.base.files import sha256_of
 from garrison.base.git import real
 from garrison.base.saving import replacing, writing
 from garrison.base.spreadsheets import csv_lines
@@ -39,8 +40,8 @@ def check_target(out: Path, inputs: Iterable[str | Path | None]) -> None:
 
 def content_hashes(path: Path) -> tuple[str, ...]:
     """One, or none if there is no such file."""
-    with suppress(OSError), path.open("rb") as file:
-        return (hashlib.file_digest(file, "sha256").hexdigest(),)
+    with suppress(OSError):
+        return (sha256_of(path),)
     return ()
 
 

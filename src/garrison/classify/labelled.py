@@ -11,6 +11,7 @@ from garrison.base.spreadsheets import unguarded
 from garrison.base.text import folded
 from garrison.classify.tables import Table, open_table
 from garrison.classify.tables.table import Row, listed
+from garrison.handoff.wording import one_line
 
 MAX_ROWS = 100_000
 TYPESAFE = "typesafe"
@@ -32,7 +33,7 @@ def tidy(text: str) -> str:
 
 def gist(text: str) -> str:
     """The same for texts that differ only in case and spacing."""
-    return " ".join(folded(text).split())
+    return one_line(folded(text))
 
 
 def read_labelled(

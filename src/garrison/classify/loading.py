@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from garrison.base.errors import UserError
-from garrison.base.text import encodable
+from garrison.base.text import encodable, schema_problem
 from garrison.classify import records
 from garrison.classify.choosing import Choice
 from garrison.classify.model import Batch, Limits, State, classifier_id, digest
@@ -69,8 +69,8 @@ def with_limits(limits: Limits, changes: Mapping[str, float]) -> Limits:
     try:
         return msgspec.convert(msgspec.structs.asdict(limits) | dict(changes), Limits)
     except msgspec.ValidationError as error:
-        problem = str(error).replace("`$.", "`").replace(" - at ", " for ")
-        raise UserError(f"A limit is wrong: {problem}.", hint="See `garrison classify run --help`.") from error
+        problem = f"A limit is wrong: {schema_problem(error)}."
+        raise UserError(problem, hint="See `garrison classify run --help`.") from error
 
 
 def joined(store: BatchStore, draft: Batch, limits: Mapping[str, float]) -> Batch:

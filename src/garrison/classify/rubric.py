@@ -17,7 +17,7 @@ import msgspec
 from msgspec import Struct
 
 from garrison.base.errors import UserError
-from garrison.base.text import decode_saved, encodable
+from garrison.base.text import decode_saved, encodable, schema_problem
 from garrison.classify.labelled import gist, read_labelled, tidy
 from garrison.classify.tables.decoding import unreadable
 
@@ -116,8 +116,8 @@ def as_if_loaded(given: Rubric) -> Rubric:
     try:
         rubric = msgspec.json.decode(msgspec.json.encode(given), type=Rubric)
     except (TypeError, ValueError, msgspec.DecodeError) as error:
-        problem = str(error).replace("`$.", "`").replace(" - at ", " at ")
-        raise UserError(f"The rubric is faulty: {problem}.", hint="Give each field its declared type.") from error
+        problem = f"The rubric is faulty: {schema_problem(error)}."
+        raise UserError(problem, hint="Give each field its declared type.") from error
     check_rubric(rubric, "The rubric")
     return rubric
 
@@ -168,7 +168,7 @@ def _parse(path: Path) -> _File:
     try:
         return msgspec.convert(fields, _File)
     except msgspec.ValidationError as error:
-        raise _misfit(path, str(error)) from error
+        raise _misfit(path, error) from error
 
 
 def _tidied(value: Any, key: str = "") -> Any:
@@ -182,17 +182,16 @@ def _tidied(value: Any, key: str = "") -> Any:
     return _tidied([value]) if key in ("include", "exclude", "examples") else tidy(str(value))
 
 
-def _misfit(path: Path, problem: str) -> UserError:
+def _misfit(path: Path, error: Exception) -> UserError:
     hint = (
         f"A rubric has {', '.join(_File.__struct_fields__[:-1])}, and then [[category]] tables with "
         f"{', '.join(Category.__struct_fields__)}."
     )
-    if unknown := re.search(r"unknown field `(.*?)`", problem):
-        in_category = "$.category" in problem
+    if unknown := re.search(r"unknown field `(.*?)`", str(error)):
+        in_category = "$.category" in str(error)
         close = get_close_matches(unknown[1].lower(), (Category if in_category else _File).__struct_fields__, n=1)
         if in_category and unknown[1] in _File.__struct_fields__:
             hint = "Move that line above the first [[category]]."
         elif close:
             hint = f"Did you mean `{close[0]}`?"
-    problem = problem[:300].replace("`$.", "`").replace(" - at ", " at ")
-    return UserError(f"{path} is not a rubric: {problem}.", hint=hint)
+    return UserError(f"{path} is not a rubric: {schema_problem(error)}.", hint=hint)

@@ -54,10 +54,9 @@ def run(
     """Classify a file, a folder or a list of texts. Called again with the same, it goes on where it stopped."""
     listener = listener or Listener()
     with batch_store() as store:
-        checked = _checked(store, rubric, listener)
-        _check_out(out, rubric, items, checked.examples_file)
-        table, choice, draft = _draft(checked, items, backend, model, text_column, encoding, listener)
-        draft = msgspec.structs.replace(draft, bar=bar_for(store, checked, draft))
+        checked, table, choice, draft = _plan(
+            store, rubric, items, out, backend, model, text_column, encoding, listener
+        )
         if out is not None:
             draft = msgspec.structs.replace(draft, out=stored_path(Path(out)), out_hashes=content_hashes(Path(out)))
         batch = _start(store, draft, checked, choice, table, limits, listener)
@@ -82,10 +81,7 @@ def preview(
     """Check all that `run` checks, and estimate its cost. Nothing is sent or stored, and no key is needed."""
     listener = listener or Listener()
     with batch_store() as store:
-        checked = _checked(store, rubric, listener)
-        _check_out(out, rubric, items, checked.examples_file)
-        table, choice, draft = _draft(checked, items, backend, model, text_column, encoding, listener)
-        bar_for(store, checked, draft)
+        _, table, choice, draft = _plan(store, rubric, items, out, backend, model, text_column, encoding, listener)
         return estimate(store, joined(store, draft, limits), choice.backend, table)
 
 
@@ -162,11 +158,6 @@ def _checked(store: BatchStore, given: Pathish | Rubric, listener: Listener) -> 
     return rubric
 
 
-def _check_out(out: Pathish | None, *inputs: object) -> None:
-    if out is not None:
-        check_target(Path(out), [Path(each) for each in inputs if isinstance(each, str | PathLike)])
-
-
 def _chosen(rubric: Rubric, backend: str, model: Pathish | None, listener: Listener) -> Choice:
     choice = choose(rubric, backend, model)
     if backend == LOCAL:
@@ -180,15 +171,22 @@ def _chosen(rubric: Rubric, backend: str, model: Pathish | None, listener: Liste
     return choice
 
 
-def _draft(
-    rubric: Rubric,
+def _plan(
+    store: BatchStore,
+    given: Pathish | Rubric,
     items: Pathish | Sequence[str],
+    out: Pathish | None,
     backend: str,
     model: Pathish | None,
     text_column: str,
     encoding: str | None,
     listener: Listener,
-) -> tuple[Table, Choice, Batch]:
+) -> tuple[Rubric, Table, Choice, Batch]:
+    """Every check of a run, in one place, so that a preview cannot pass what the run would refuse."""
+    rubric = _checked(store, given, listener)
+    if out is not None:
+        inputs = given, items, rubric.examples_file
+        check_target(Path(out), [Path(each) for each in inputs if isinstance(each, str | PathLike)])
     if isinstance(items, str | PathLike):
         source, table = Path(items), open_table(Path(items), [text_column], encoding)
     else:
@@ -197,7 +195,7 @@ def _draft(
         listener.on_note(note)
     choice = _chosen(rubric, backend, model, listener)
     draft = draft_batch(rubric, choice, table, table.index(text_column), source)
-    return table, choice, msgspec.structs.replace(draft, encoding=encoding)
+    return rubric, table, choice, msgspec.structs.replace(draft, encoding=encoding, bar=bar_for(store, rubric, draft))
 
 
 def _start(

@@ -12,9 +12,9 @@ from garrison.base.errors import UserError
 from garrison.classify import records
 from garrison.classify.bounds import Cut, fewest_labels, lower_bound, lowest_cut
 from garrison.classify.labelled import Labelled, gist
-from garrison.classify.loading import text_of
 from garrison.classify.model import Batch
 from garrison.classify.rubric import Rubric
+from garrison.handoff.wording import some
 from garrison.ledger.batches import Bar, BatchStore
 
 _BINS = 10
@@ -88,7 +88,7 @@ class Guess(NamedTuple):
 def refuse_overlap(rubric: Rubric, gold: Sequence[Labelled], name: str) -> None:
     examples = {gist(example.text) for example in rubric.examples}
     if lines := [each.line for each in gold if gist(each.text) in examples]:
-        where = ", ".join(map(str, lines[:10])) + f" and {len(lines) - 10:,} more" * (len(lines) > 10)
+        where = some(list(map(str, lines)), 10)
         raise UserError(
             f"{name} overlaps with the rubric's examples (line {where}), which would flatter the score.",
             hint="Remove those rows from the gold set.",
@@ -124,10 +124,8 @@ def keep_validation(store: BatchStore, classifier: str, validation: Validation) 
 def guesses_of(store: BatchStore, batch: Batch) -> Iterator[Guess]:
     for row in store.rows(batch.id, Bar()):
         if row.prediction and row.confidence is not None:
-            label = msgspec.json.decode(row.cells)[1]
-            yield Guess(
-                text_of(batch, row.cells), label, row.prediction, row.confidence, bool(row.familiar), row.model or ""
-            )
+            text, label = msgspec.json.decode(row.cells)
+            yield Guess(text, label, row.prediction, row.confidence, bool(row.familiar), row.model or "")
 
 
 def score(guesses: Sequence[Guess], categories: Sequence[str], batch: Batch, target: float) -> Validation:
@@ -191,9 +189,9 @@ def _bins(guesses: Iterable[Guess]) -> Iterator[Bin]:
     binned = defaultdict(list)
     for guess in guesses:
         binned[min(int(guess.confidence * _BINS), _BINS - 1)].append(guess)
-    for number, some in sorted(binned.items()):
-        confidence, right = sum(guess.confidence for guess in some), sum(guess.is_right for guess in some)
-        yield Bin(number / _BINS, (number + 1) / _BINS, len(some), confidence / len(some), right / len(some))
+    for number, group in sorted(binned.items()):
+        confidence, right = sum(guess.confidence for guess in group), sum(guess.is_right for guess in group)
+        yield Bin(number / _BINS, (number + 1) / _BINS, len(group), confidence / len(group), right / len(group))
 
 
 def _by_category(guesses: Sequence[Guess], categories: Iterable[str]) -> Iterator[CategoryScore]:

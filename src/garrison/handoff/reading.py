@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from garrison.base.errors import UserError
-from garrison.base.text import decode_saved, encodable
+from garrison.base.text import decode_saved, encodable, schema_problem
 from garrison.handoff.model import Brief, Finding, Location, Report, StatedTest
 
 MAX_BYTES = 1_000_000
@@ -71,7 +71,7 @@ def checked(given: T | Mapping[str, Any], kind: type[T], name: str) -> T:
         # Not strict, so that a line given as "12" is line 12.
         return msgspec.json.decode(data, type=kind, strict=False)
     except (TypeError, ValueError, RecursionError, msgspec.DecodeError) as error:
-        problem = str(error)[:300].replace("`$.", "`").replace(" - at ", " at ")
+        problem = schema_problem(error)
         unknown = re.search(r"unknown field `(.*?)`", problem)
         close = get_close_matches(unknown[1], _FIELDS[kind], n=1) if unknown else []
         hint = f"Did you mean `{close[0]}`?" if close and unknown and close[0] != unknown[1] else _SHAPES[kind]

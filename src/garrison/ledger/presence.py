@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from garrison.base.paths import state_dir
-from garrison.base.saving import locked, writing
+from garrison.base.saving import locked, try_lock, writing
 
 
 @contextmanager
@@ -31,9 +31,7 @@ def exporting() -> Iterator[None]:
 def is_alive(worker: str) -> bool:
     path = _folder() / f"{worker}.worker"
     with suppress(FileNotFoundError), path.open("rb") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(file.fileno(), fcntl.LOCK_SH):
             return True
         with suppress(OSError):
             path.unlink()

@@ -1,11 +1,10 @@
 """What a build made, and the checksums and notes that go with it."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from garrison.base.files import stamp
+from garrison.base.files import sha256_of, stamp
 from garrison.base.saving import replace_file
 from garrison.release.model import Release, Tool
 from garrison.release.project import Project
@@ -35,12 +34,12 @@ def collect(project: Project, release: Release) -> dict[str, str]:
     dist = project.root / release.dist
     ours = (CHECKSUMS, NOTES, ".gitignore", *(_GORELEASER_RECORDS if release.build.tool is Tool.GORELEASER else ()))
     made = (path for path in written(project, release) if not (path.parent == dist and path.name in ours))
-    return {project.name_of(path): digest(path) for path in sorted(made)}
+    return {project.name_of(path): sha256_of(path) for path in sorted(made)}
 
 
 def are_intact(project: Project, release: Release) -> bool:
     paths = {project.root / name: sha256 for name, sha256 in release.artifacts.items()}
-    return all(path.is_file() and digest(path) == sha256 for path, sha256 in paths.items())
+    return all(path.is_file() and sha256_of(path) == sha256 for path, sha256 in paths.items())
 
 
 def describe(project: Project, release: Release, *, checksums: bool) -> None:
@@ -50,11 +49,6 @@ def describe(project: Project, release: Release, *, checksums: bool) -> None:
     if checksums:
         names = {os.path.relpath(project.root / name, dist): sha256 for name, sha256 in release.artifacts.items()}
         replace_file(dist / CHECKSUMS, os.fsencode("".join(_lines(names.items()))))
-
-
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _lines(sums: Iterable[tuple[str, str]]) -> Iterator[str]:

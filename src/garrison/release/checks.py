@@ -1,22 +1,18 @@
 """What must hold before a release begins, goes on or is published. Each problem comes with its next step."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from garrison.base.config import REPOSITORY_FILE
 from garrison.base.errors import UserError
+from garrison.handoff.wording import some
 from garrison.release import artifacts, builders, history, journal, remote
 from garrison.release.model import Release, ReleaseError, Step, Tool
 from garrison.release.project import Project, literally
 from garrison.release.versions import PARTS, parse
 
-_NAMED = 5
 _UNDER_WAY = {"MERGE_HEAD": "merge", "CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}
-
-
-def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
 
 
 def insist(problems: Iterator[str]) -> None:

@@ -4,13 +4,13 @@ The record is saved after each step and each step can be repeated, so continuing
 that fails takes the release back, unless the remote may have it. An interruption leaves it for `--continue`.
 """
 
-import fcntl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from garrison.base.errors import UserError
-from garrison.base.saving import DRAFT_PATTERN, replace_file, writing
+from garrison.base.saving import DRAFT_PATTERN, locked, replace_file, writing
 from garrison.release import artifacts, checks, history, journal, planning, remote, report, steps, undoing
 from garrison.release.model import Failure, Release, ReleaseError, Result, Step
 from garrison.release.project import Project
@@ -95,15 +95,11 @@ def _nothing_open(project: Project) -> UserError:
 def _turn(project: Project, tell: Tell) -> Iterator[None]:
     """One release at a time in a worktree, as its subprojects share a branch and an index."""
     folder = journal.folder_of(project)
-    with writing():
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder.parent / "lock").open("a")
-    with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            tell("Waiting for another release in this worktree.")
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    waiting = partial(tell, "Waiting for another release in this worktree.")
+    with ExitStack() as stack:
+        with writing():
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(locked(folder.parent / "lock", on_wait=waiting))
         yield
 
 

@@ -86,8 +86,8 @@ def extension_manifests(project: Project) -> list[Path]:
 
 
 def _extensions(project: Project, names: Iterable[str]) -> list[Path]:
-    paths = (project.folder / name for name in names if _is_ours(project, name))
-    return [path for path in paths if "manifest_version" in read(path).text and manifests.is_extension(read(path))]
+    documents = (read(project.folder / name) for name in names if _is_ours(project, name))
+    return [each.path for each in documents if "manifest_version" in each.text and manifests.is_extension(each)]
 
 
 def has_neighbours(project: Project) -> bool:

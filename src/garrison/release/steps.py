@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from garrison.base.files import stamp
 from garrison.base.saving import replace_file
+from garrison.handoff.wording import some
 from garrison.release import artifacts, builders, building, checks, commands, history, remote
 from garrison.release.model import Job, Release, ReleaseError, Step, Tool
 from garrison.release.project import Project, literally
@@ -48,7 +49,7 @@ def _build(project: Project, release: Release) -> None:
     if left := sorted(
         n for n in new if not (artifacts.could_be(project, release, n) or checks.is_generated(release, n))
     ):
-        release.warnings.append(f"The test or the build left {checks.some(left)}. Commit or ignore that.")
+        release.warnings.append(f"The test or the build left {some(left)}. Commit or ignore that.")
 
 
 def _commit(project: Project, release: Release) -> None:
@@ -73,7 +74,7 @@ def _follow_hooks(project: Project, release: Release, theirs: set[str]) -> None:
     committed = project.names("diff-tree", "-r", "-z", "--name-only", f"{release.commit}^", f"{release.commit}", "--")
     if behind := sorted(history.staged(project).intersection(committed) - theirs):
         project.git("restore", "--staged", *literally(*behind))
-        release.warnings.append(f"A hook changed {checks.some(behind)} in the commit, after the build.")
+        release.warnings.append(f"A hook changed {some(behind)} in the commit, after the build.")
 
 
 def _tag(project: Project, release: Release) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from garrison.base.saving import replace_file
+from garrison.handoff.wording import some
 from garrison.release import artifacts, checks, history, journal, steps
 from garrison.release.model import Release
 from garrison.release.project import Project, literally
@@ -29,7 +30,7 @@ def undo(project: Project, release: Release, *, everything: bool) -> Iterator[st
         doubtful = _remove_artifacts(project, release, everything)
         yield from _restore(project, release, everything, doubtful)
     else:
-        yield f"Another branch is checked out, so its files were left alone. Look at {checks.some(release.paths)}."
+        yield f"Another branch is checked out, so its files were left alone. Look at {some(release.paths)}."
     journal.forget(project)
 
 
@@ -69,7 +70,7 @@ def _restore(project: Project, release: Release, everything: bool, doubtful: set
         project.git("restore", "--staged", *literally(*staged))
     others = [name for name in changes.tracked if name not in {edit.path for edit in bumped}]
     if not everything and (edited := [name for name in others if name in release.paths]):
-        yield f"Edited since, and left with the new version: {checks.some(edited)}."
+        yield f"Edited since, and left with the new version: {some(edited)}."
 
     def chosen(names: Iterable[str]) -> list[str]:
         return sorted(name for name in names if everything or checks.is_generated(release, name))
@@ -88,7 +89,7 @@ def _restore(project: Project, release: Release, everything: bool, doubtful: set
         shutil.move(project.root / name, _place(folder, name))
         _prune(project, (project.root / name).parent)
     if folder.exists():
-        yield f"What else had changed ({checks.some(tracked + untracked)}) is kept in {folder}."
+        yield f"What else had changed ({some(tracked + untracked)}) is kept in {folder}."
 
 
 def _place(folder: Path, name: str) -> Path:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from garrison.base.errors import UserError
+from garrison.base.text import schema_problem
 from garrison.handoff.brief import is_one_sentence
 from garrison.handoff.model import Texts
 from garrison.handoff.reading import read_text
@@ -126,7 +127,7 @@ def checked(given: Plan | dict[str, Any], name: str = "The plan") -> Plan:
         # Not from that JSON, which would turn `nan` into a limit left out.
         plan = msgspec.convert(msgspec.to_builtins(given), Plan)
     except (msgspec.DecodeError, UnicodeError) as error:
-        problem = str(error)[:300].replace("`$.", "`").replace(" - at ", " at ")
+        problem = schema_problem(error)
         raise UserError(f"{name} does not fit its schema: {problem}.", hint=_hint(problem)) from error
     if re.search(rb"(?<!\\)(?:\\\\)*\\u0000", data):
         raise UserError(f"{name} holds a NUL character.", hint="Remove it.")

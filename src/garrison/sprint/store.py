@@ -15,7 +15,7 @@ import msgspec
 
 from garrison.base.errors import UserError
 from garrison.base.paths import private_file, state_dir
-from garrison.base.saving import writing
+from garrison.base.saving import try_lock, writing
 from garrison.handoff.records import Site
 from garrison.sprint.model import Sprint, SprintState
 
@@ -81,7 +81,7 @@ def supervising(id: str) -> Iterator[None]:
         lock = private_file(folder_of(id) / "lock").open("rb")
     with lock:
         deadline = time.monotonic() + _LOCK_PATIENCE_S
-        while not _take(lock.fileno(), fcntl.LOCK_EX):
+        while not try_lock(lock.fileno(), fcntl.LOCK_EX):
             if time.monotonic() > deadline:
                 raise UserError(f"{id} is running.", hint=f"Wait for it, or run `garrison sprint cancel {id}`.")
             time.sleep(0.02)
@@ -95,7 +95,7 @@ def supervising(id: str) -> Iterator[None]:
 def is_supervised(id: str) -> bool:
     try:
         with (folder_of(id) / "lock").open("rb") as lock:
-            return not _take(lock.fileno(), fcntl.LOCK_SH)
+            return not try_lock(lock.fileno(), fcntl.LOCK_SH)
     except OSError:
         return False
 
@@ -103,11 +103,3 @@ def is_supervised(id: str) -> bool:
 def cancel_request(id: str, target: str) -> Path:
     """While this file exists, the supervisor is asked to stop the assignment, or the sprint, that `target` names."""
     return folder_of(id) / f"cancel-{os.path.basename(target)}"
-
-
-def _take(descriptor: int, kind: int) -> bool:
-    try:
-        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

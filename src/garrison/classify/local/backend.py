@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from garrison.base.extras import needing
+from garrison.base.files import sha256_of
 from garrison.classify.backends import Answer
 from garrison.classify.labelled import not_for_local
 from garrison.classify.local.fetching import model_files
@@ -69,7 +70,6 @@ def _as_words(name: str) -> str:
 
 def _file_hash(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest()
+        return bytes.fromhex(sha256_of(path))
     except OSError as error:
         raise unreadable(path, error) from error

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from garrison.base.errors import UserError
 from garrison.base.text import encodable, folded
+from garrison.handoff.wording import some
 
 MAX_COLUMNS = 1_000
 
@@ -58,8 +59,7 @@ def name_key(name: str) -> str:
 
 
 def listed(names: Sequence[str], most: int = 8) -> str:
-    shown = ", ".join(f"`{name[:40]}`" for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return some([f"`{name[:40]}`" for name in names], most)
 
 
 def no_column(name: str, column: str, found: str) -> UserError:
