@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import secrets
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -33,7 +32,7 @@ def replacing(path: Path, *, mode: int | None = None) -> Iterator[BinaryIO]:
     with suppress(FileNotFoundError):
         mode = stat.S_IMODE(target.stat().st_mode)
     # Not named after the target, whose name may already be as long as a name can be.
-    draft = target.with_name(DRAFT_PATTERN.replace("*", secrets.token_hex(8)))
+    draft = target.with_name(DRAFT_PATTERN.replace("*", os.urandom(8).hex()))
     try:
         descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
         with open(descriptor, "wb") as file:

@@ -1,7 +1,7 @@
 """Which workers of batches are alive. Each holds a lock on a file, which the kernel drops however the worker dies."""
 
 import fcntl
-import secrets
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -13,7 +13,8 @@ from garrison.base.saving import locked, try_lock, writing
 @contextmanager
 def present(batch: str) -> Iterator[str]:
     """Gives the new worker's id."""
-    worker = f"{batch}.{secrets.token_hex(6)}"
+    # Not `secrets`, whose import every `status` would pay for.
+    worker = f"{batch}.{os.urandom(6).hex()}"
     with _holding(f"{worker}.worker") as path:
         try:
             yield worker
