@@ -20,6 +20,8 @@ TOOLS = ROOT / ".tools"
 CONDA = TOOLS / "conda"
 DESKTOP = TOOLS / "desktop"
 TOOLCHAINS = TOOLS / "toolchains"
+POSTGRES = TOOLS / "postgres"
+SERVERS = TOOLS / "servers"
 # Rust asks for a whole C toolchain of conda's own, at 150 MB. It links as well with the system's `cc`.
 C_TOOLCHAIN = (
     "gcc_impl",
@@ -34,7 +36,10 @@ C_TOOLCHAIN = (
 JEEPNEY = "jeepney==0.9.0"
 NPM_FILES = ("package.json", "package-lock.json")
 # Programs that the tests take from the system, with the Debian packages that supply them.
-SYSTEM_PROGRAMS = {"cc": ("gcc", "libc6-dev"), "systemd-analyze": ("systemd",)}
+SYSTEM_PROGRAMS = {"cc": ("gcc", "libc6-dev"), "ssh": ("openssh-client",), "systemd-analyze": ("systemd",)}
+# Unpacked and not installed, since installing these would start them as services.
+SERVER_PACKAGES = ("openssh-server", "libwrap0", "prometheus")
+SERVER_PROGRAMS = ("sbin/sshd", "bin/prometheus", "bin/promtool")
 
 
 def run(*command: str | Path, cwd: Path = ROOT, **variables: str) -> None:
@@ -88,13 +93,34 @@ def python_agent(name: str) -> None:
     run(TOOLS / name / "bin/pip", "install", "--quiet", "--no-deps", "-r", PINS / f"{name}.txt")
 
 
+def is_debian() -> bool:
+    return bool(shutil.which("apt-get")) and "ID=debian" in Path("/etc/os-release").read_text()
+
+
 def is_root_on_debian() -> bool:
-    return os.geteuid() == 0 and bool(shutil.which("apt-get")) and "ID=debian" in Path("/etc/os-release").read_text()
+    return os.geteuid() == 0 and is_debian()
 
 
 def apt_install(*arguments: str) -> None:
     run("apt-get", "update", "-qq")
     run("apt-get", "install", "-y", "-qq", *arguments, DEBIAN_FRONTEND="noninteractive")
+
+
+def apt_unpack(folder: Path, *packages: str) -> None:
+    folder.mkdir()
+    if os.geteuid() == 0:
+        run("apt-get", "update", "-qq")
+    run("apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", *packages, cwd=folder)
+    for package in sorted(folder.glob("*.deb")):
+        run("dpkg-deb", "--extract", package, folder)
+        package.unlink()
+
+
+def launcher(path: Path, program: Path, library: Path) -> None:
+    """A script that runs an unpacked program with its unpacked library."""
+    libraries = shlex.quote(str(library.parent))
+    path.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH={libraries} exec {shlex.quote(str(program))} "$@"\n')
+    path.chmod(0o755)
 
 
 def system_programs() -> None:
@@ -118,15 +144,21 @@ def desktop() -> None:
         client.symlink_to(found)
     elif is_root_on_debian():
         unpacked = DESKTOP / "debian"
-        unpacked.mkdir()
         # The libraries that these need in turn came with Chromium.
-        run("apt-get", "download", "-qq", "-o", "APT::Sandbox::User=root", "libnotify-bin", "libnotify4", cwd=unpacked)
-        for package in sorted(unpacked.glob("*.deb")):
-            run("dpkg-deb", "--extract", package, unpacked)
-        libraries = shlex.quote(str(next(unpacked.rglob("libnotify.so.*")).parent))
-        program = shlex.quote(str(unpacked / "usr/bin/notify-send"))
-        client.write_text(f'#!/bin/sh\nLD_LIBRARY_PATH={libraries} exec {program} "$@"\n')
-        client.chmod(0o755)
+        apt_unpack(unpacked, "libnotify-bin", "libnotify4")
+        launcher(client, unpacked / "usr/bin/notify-send", next(unpacked.rglob("libnotify.so.*")))
+
+
+def servers() -> None:
+    """sshd, Prometheus and promtool: Debian's, or elsewhere, whichever of them the system has."""
+    unpacked = SERVERS / "debian"
+    if is_debian():
+        apt_unpack(unpacked, *SERVER_PACKAGES)
+    for program in map(Path, SERVER_PROGRAMS):
+        if is_debian():
+            launcher(SERVERS / program.name, unpacked / "usr" / program, next(unpacked.rglob("libwrap.so.*")))
+        elif found := shutil.which(program.name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin"):
+            (SERVERS / program.name).symlink_to(found)
 
 
 def toolchains() -> None:
@@ -158,12 +190,17 @@ def main() -> None:
     for name in ("vibe", "deepseek"):
         once(TOOLS / name, [PINS / f"{name}.txt", PINS / "conda.txt"], partial(python_agent, name))
     once(TOOLCHAINS, [PINS / "toolchains.txt"], toolchains)
+    once(POSTGRES, [PINS / "postgres.txt"], partial(conda_programs, PINS / "postgres.txt", POSTGRES))
     once(TOOLS / "models", [ROOT / "src/garrison/classify/local/fetching.py"], sentence_model)
     try:
         once(TOOLS / "chromium", [PINS / "dev.txt"], chromium)
     except subprocess.CalledProcessError:
         # The browser tests then skip with this reason, or fail under CI=true.
         print("Chromium could not be installed; the browser tests cannot run.", file=sys.stderr)
+    try:
+        once(SERVERS, [Path(__file__)], servers)
+    except subprocess.CalledProcessError:
+        print("sshd and Prometheus could not be fetched; the tests that need them cannot run.", file=sys.stderr)
     if sys.platform == "linux":
         once(DESKTOP, [PINS / "desktop.txt"], desktop)
         system_programs()
