@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from garrison.base.config import Settings
 from garrison.sensors.load.sensor import EVERY_S, SECOND_AFTER_S, LoadSensor
 from garrison.world.load import Load
-from garrison.world.model import Session
+from garrison.world.model import Host, Session
 from garrison.world.terms import Activity
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ class Gauge(NamedTuple):
     load: Load
     # The running root sessions, largest first. None if they were not asked for.
     sessions: list[Session] | None
+    # The remote ones, each with its own load. Their sessions are among `sessions`.
+    hosts: tuple[Host, ...] = ()
 
 
 def gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None, None]:

@@ -1,11 +1,12 @@
-"""What the server and the terminal view need of whatever they show: this machine, or the demo."""
+"""What the server and the terminal view need of whatever they show: this machine, a fleet, or the demo."""
 
 from collections.abc import Collection
-from typing import Protocol
+from typing import Protocol, cast
 
+from garrison.base.errors import UserError
 from garrison.world.cleanup import Inspection, StopReport
 from garrison.world.model import World
-from garrison.world.terms import Silence
+from garrison.world.terms import LOCAL_HOST, Silence
 
 
 class Cleaner(Protocol):
@@ -28,3 +29,16 @@ class Source(Protocol):
     def cleanup(self) -> Cleaner: ...
     def jump(self, session_id: str) -> str:
         """Says what was done, or where to look."""
+
+
+def cleaner(source: Source, host: str) -> Cleaner:
+    """For the processes of that host, and never for another's. A source with remote hosts has `cleanup_on`."""
+    if host == LOCAL_HOST:
+        return source.cleanup()
+    if not any(known.name == host for known in source.world().hosts):
+        raise UserError(f"No host {host!r} is being watched.", hint="Start Garrison with `--host NAME`.")
+    return cast("Hosted", source).cleanup_on(host)
+
+
+class Hosted(Protocol):
+    def cleanup_on(self, host: str) -> Cleaner: ...

@@ -10,13 +10,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from garrison.base.errors import UserError
-from garrison.monitor.source import Source
+from garrison.monitor.source import Source, cleaner
 from garrison.server.access import refusal
 from garrison.server.feed import Feed
 from garrison.world.background import MAX_PROCESSES
 from garrison.world.cleanup import UNIX_SOCKETS
 from garrison.world.renaming import UnfitNameError
-from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
+from garrison.world.terms import LOCAL_HOST, MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
 
 _MAX_BODY_BYTES = 1000
 _MAX_BATCH_BYTES = 20_000
@@ -38,16 +38,20 @@ class _Naming(_Body):
     name: str | None
 
 
-class _Inspecting(_Body):
+class _OnHost(_Body, kw_only=True):
+    host: str = LOCAL_HOST
+
+
+class _Inspecting(_OnHost):
     pids: Annotated[list[Pid], msgspec.Meta(min_length=1, max_length=MAX_PROCESSES)]
     allow_ports: tuple[Annotated[int, msgspec.Meta(ge=UNIX_SOCKETS, le=65_535)], ...] = ()
 
 
-class _Stopping(_Body):
+class _Stopping(_OnHost):
     token: str
 
 
-class _Keeping(_Body):
+class _Keeping(_OnHost):
     pid: Pid
 
 
@@ -98,14 +102,16 @@ def wish_routes(source: Source, feed: Feed) -> list[Route]:
             "/api/orphans/inspect",
             _Inspecting,
             '{"pids": [4242], "allow_ports": [3000]}',
-            lambda wish, _: source.cleanup().inspect(wish.pids, wish.allow_ports),
+            lambda wish, _: cleaner(source, wish.host).inspect(wish.pids, wish.allow_ports),
             _MAX_BATCH_BYTES,
         ),
         route(
             "/api/orphans/stop",
             _Stopping,
             '{"token": "..."}, from an inspection',
-            lambda wish, _: source.cleanup().stop(wish.token),
+            lambda wish, _: cleaner(source, wish.host).stop(wish.token),
         ),
-        route("/api/orphans/keep", _Keeping, '{"pid": 4242}', lambda wish, _: source.cleanup().keep(wish.pid)),
+        route(
+            "/api/orphans/keep", _Keeping, '{"pid": 4242}', lambda wish, _: cleaner(source, wish.host).keep(wish.pid)
+        ),
     ]

@@ -39,10 +39,10 @@ def raise_alerts(state: State, families: Sequence[Family], now: datetime) -> lis
         alerts += [*_waiting(family, now), *_turn_ended(family, now)]
         if not family.root.ended:
             alerts += _context(family, now)
-    return sorted((_with_silence(alert, state, now) for alert in alerts), key=_urgency)
+    return sorted((_with_silence(alert, state, now) for alert in alerts), key=urgency)
 
 
-def _urgency(alert: Alert) -> tuple[int, int, datetime, str]:
+def urgency(alert: Alert) -> tuple[int, int, datetime, str]:
     # By age alone, last week's orphans would bury a session that waits.
     group = 0 if alert.kind is AlertKind.WORKTREE_CONTESTED else 1 if alert.subject is None else 2
     return list(Severity).index(alert.severity), group, alert.since, alert.id

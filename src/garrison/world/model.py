@@ -8,11 +8,14 @@ from garrison.world.observations import SensorRead
 from garrison.world.quota import Quota
 from garrison.world.state import Reading
 from garrison.world.terms import (
+    LOCAL_HOST,
     Activity,
     AlertKind,
     BatchState,
     ConnectorState,
     Evidence,
+    Link,
+    Mode,
     Need,
     Outfit,
     Severity,
@@ -92,6 +95,7 @@ class Alert:
     snoozed_until: datetime | None = None
     # The id of the connector or process that it is about. Such an alert may have no sessions.
     subject: str | None = None
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +106,7 @@ class HeldLease:
     expires_at: datetime
     # Of the leased worktree, which need not be the session's own.
     repository: str | None = None
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +117,7 @@ class Handoff:
     worktree: str | None
     at: datetime
     clean: bool
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +132,7 @@ class Connector:
     since: datetime
     sessions: tuple[str, ...]
     pid: int | None
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,6 +149,7 @@ class BackgroundProcess:
     cpu_percent: float | None
     memory_bytes: int | None
     ports: tuple[int, ...]
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,6 +164,34 @@ class Batch:
     needs_review: int
     started_at: datetime
     updated_at: datetime
+    host: str = LOCAL_HOST
+
+
+@dataclass(frozen=True, kw_only=True)
+class Host:
+    """Another machine. What is on it is in the World's lists, with this `host` and with ids that end in `@name`."""
+
+    name: str
+    mode: Mode
+    link: Link = Link.CONNECTING
+    # Fog unless it is connected.
+    weather: Weather = Weather.FOG
+    # When it was last heard, by our clock, as all times in the World are.
+    read_at: datetime | None = None
+    # Of the Garrison there.
+    version: str | None = None
+    # How far its clock is ahead of ours.
+    skew_s: int | None = None
+    # Why it is lost, what to do about that, and when the next attempt is due.
+    problem: str | None = None
+    advice: str | None = None
+    retry_at: datetime | None = None
+    # Oddities that were worked around.
+    notes: tuple[str, ...] = ()
+    # Empty unless it is connected. Vendors that it does not have are left out.
+    load: Load | None = None
+    sensors: tuple[SensorRead, ...] = ()
+    quotas: tuple[Quota, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -197,3 +233,5 @@ class World:
     # The latest, oldest first. Only a running server has any.
     notifications: tuple[Notification, ...] = ()
     quotas: tuple[Quota, ...] = ()
+    # The remote ones. `read_at`, `sensors`, `load`, `quotas` and `handoff_streak` above are this machine's alone.
+    hosts: tuple[Host, ...] = ()

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 HANDOFF_FILE = "HANDOFF.md"
+LOCAL_HOST = "local"
 LEASE_TERM_S = 600
 SNOOZE_MINUTES = 15
 MAX_SNOOZE_MINUTES = 7 * 24 * 60
@@ -142,6 +143,21 @@ class Health(StrEnum):
     OK = "ok"
     ABSENT = "absent"
     DEGRADED = "degraded"
+
+
+class Link(StrEnum):
+    """Whether a remote host is being heard."""
+
+    CONNECTING = "connecting"
+    CONNECTED = "connected"
+    LOST = "lost"
+
+
+class Mode(StrEnum):
+    """How a remote host is read: over a connection that stays open, or by connecting for each reading."""
+
+    STREAMING = "streaming"
+    BATCH = "batch"
 
 
 class Weather(StrEnum):

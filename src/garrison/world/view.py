@@ -1,7 +1,6 @@
 """Describe the state at a moment as the World."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from itertools import chain
 
@@ -10,16 +9,16 @@ from garrison.world.alerts import raise_alerts
 from garrison.world.family import Family, families
 from garrison.world.handoffs import shown_handoffs
 from garrison.world.leases import LEASE_TERM, Lease, is_live
-from garrison.world.model import Alert, HeldLease, Session, World
+from garrison.world.model import HeldLease, Session, World
 from garrison.world.outfits import outfit_for
 from garrison.world.quota import quotas_at
 from garrison.world.state import SessionState, State
-from garrison.world.terms import Activity, AlertKind, Severity
+from garrison.world.terms import LOCAL_HOST, Activity
+from garrison.world.urgency import family_order, headline
 from garrison.world.weather import is_stale, weather
 
 # How long a session that no process is known to run stays in the World after its last record.
 RECENT = timedelta(minutes=30)
-LOCAL_HOST = "local"
 
 
 def describe(state: State, now: datetime) -> World:
@@ -30,7 +29,8 @@ def describe(state: State, now: datetime) -> World:
     ]
     raised = raise_alerts(state, shown, now)
     alerts = tuple(alert for alert in raised if alert.silence is None)
-    shown.sort(key=lambda family: _urgency(family, alerts))
+    order = family_order(alerts)
+    shown.sort(key=lambda family: order((member.id for member in family.members), family.activity(family.root)))
 
     vendors = {family.root.vendor for family in shown}
     readings = [(s.name, s.read_at) for s in state.sensors.values() if s.name in vendors and s.read_at]
@@ -43,13 +43,14 @@ def describe(state: State, now: datetime) -> World:
         if member is family.root or _is_recent(member, now) or _is_busy(family.activity(member))
     )
     leases = tuple(lease for family in shown for lease in _held_leases(family, now))
+    roots = {family.root.id for family in shown}
     batches = background.batches(state.background, now)
     worktrees = {thing.worktree for things in (sessions, leases, batches) for thing in things if thing.worktree}
     return World(
         now=now,
         read_at=read_at,
         weather=weather(sessions, alerts, read_at, now),
-        headline=_headline(sessions, alerts, {family.root.id for family in shown}),
+        headline=headline((session for session in sessions if session.id in roots), alerts),
         sessions=sessions,
         alerts=alerts,
         silenced_alerts=tuple(alert for alert in raised if alert.silence),
@@ -78,18 +79,6 @@ def _is_seen_running(root: SessionState) -> bool:
 
 def _is_busy(activity: Activity) -> bool:
     return activity in (Activity.WORKING, Activity.AWAITING_INPUT)
-
-
-def _urgency(family: Family, alerts: Sequence[Alert]) -> tuple[int, int]:
-    members = {member.id for member in family.members}
-    ranks = (
-        rank
-        for rank, alert in enumerate(alerts)
-        if alert.severity is not Severity.NOTICE and members.intersection(alert.sessions)
-        # Nothing that is done in the session would stop its orphan.
-        if alert.kind is not AlertKind.ORPHAN_PROCESS
-    )
-    return next(ranks, len(alerts)), list(Activity).index(family.activity(family.root))
 
 
 def _session(member: SessionState, family: Family, state: State, now: datetime, *, stale: bool) -> Session:
@@ -164,14 +153,3 @@ def _held_leases(family: Family, now: datetime) -> Iterator[HeldLease]:
             expires_at=max(lease.edited_at for lease in leases) + LEASE_TERM,
             repository=repositories[worktree],
         )
-
-
-def _headline(sessions: Sequence[Session], alerts: Sequence[Alert], roots: set[str]) -> str:
-    urgent = sum(alert.severity is not Severity.NOTICE for alert in alerts)
-    activities = Counter(session.activity for session in sessions if session.id in roots)
-    parts = [f"{urgent} {'needs' if urgent == 1 else 'need'} you"] if urgent else []
-    counted = (Activity.WORKING, Activity.IDLE, Activity.UNKNOWN)
-    parts += [f"{activities[activity]} {activity}" for activity in counted if activities[activity]]
-    if not parts and activities[Activity.AWAITING_INPUT]:
-        parts.append(f"{activities[Activity.AWAITING_INPUT]} waiting")
-    return ", ".join(parts) or "No agents running"
