@@ -9,72 +9,87 @@ from rich.text import Text
 from garrison.base.text import printable
 from garrison.terminal import words
 from garrison.world.cleanup import Inspection, Leftover, Leftovers, Member, RecordedStop, Refusal, StopReport
+from garrison.world.hosts import advice_for
+from garrison.world.terms import LOCAL_HOST
 
 _WIDTH_IN_A_PIPE = 160
 
 
-def leftovers(found: Leftovers) -> str:
-    parts: list[RenderableType] = [_text("No orphans.")]
+def command(host: str) -> str:
+    """Without its host, a command would act on whatever has that pid on this machine."""
+    return "garrison orphans" if host == LOCAL_HOST else f"garrison orphans --host {printable(host)}"
+
+
+def advice(refusal: Refusal, host: str) -> str:
+    """A refusal is worded by the host that owns the process, as if it were to be read there."""
+    return refusal.advice if host == LOCAL_HOST else advice_for(refusal.advice, host)
+
+
+def leftovers(found: Leftovers, *, host: str = LOCAL_HOST) -> str:
+    parts: list[RenderableType] = [_text(f"No orphans{words.on(host)}.")]
     if found.orphans:
         memory = _size(sum(orphan.memory_bytes or 0 for orphan in found.orphans) or None)
-        hint = "Next: `garrison orphans inspect PID` (or --all), or `garrison orphans keep PID`."
-        title = f"{_count(found.orphans)} left running, using {memory}"
-        parts = [_text(title, "bold"), _table(found.orphans, found), _text(hint, "dim")]
+        hint = f"Next: `{command(host)} inspect PID` (or --all), or `{command(host)} keep PID`."
+        title = f"{_count(found.orphans)} left running{words.on(host)}, using {memory}"
+        parts = [_text(title, "bold"), _table(found.orphans, found, host), _text(hint, "dim")]
     if found.kept:
-        parts += ["", _text("Kept", "bold"), _table(found.kept, found)]
+        parts += ["", _text(f"Kept{words.on(host)}", "bold"), _table(found.kept, found, host)]
     return _render(parts)
 
 
-def inspection(result: Inspection) -> str:
+def inspection(result: Inspection, *, host: str = LOCAL_HOST) -> str:
     parts: list[RenderableType] = []
     for top in result.processes:
-        where = f" in {words.short_path(top.worktree)}" if top.worktree else ""
-        parts.append(_text(f"{_describe(top)} has no owner. It was left by {top.vendor}{where}.", "bold"))
+        where = f" in {words.short_path(top.worktree, host)}" if top.worktree else ""
+        what = _describe(top) + words.on(host)
+        parts.append(_text(f"{what} has no owner. It was left by {top.vendor}{where}.", "bold"))
         parts += [_text(f"  with {_describe(child)}") for child in top.children]
         parts += [_text(f"  but not {_describe(shared)}, which is shared", "dim") for shared in top.spared]
-    parts += _refusals(result.refusals)
+    parts += _refusals(result.refusals, host)
     if not (result.token and result.expires_at):
         return _render(parts)
     everyone = [member for top in result.processes for member in (top, *top.children)]
     until = f"{result.expires_at.astimezone():%H:%M:%S}"
-    parts.append(_text(f"Nothing has been stopped. To stop {_count(everyone)}, run this before {until}:"))
-    return f"{_render(parts)}\n  garrison orphans stop {result.token}"
+    parts.append(
+        _text(f"Nothing has been stopped. To stop {_count(everyone)}{words.on(host)}, run this before {until}:")
+    )
+    return f"{_render(parts)}\n  {command(host)} stop {printable(result.token)}"
 
 
-def stop(report: StopReport) -> str:
-    return _render(_outcome(report))
+def stop(report: StopReport, *, host: str = LOCAL_HOST) -> str:
+    return _render(_outcome(report, host))
 
 
-def stops(recorded: Sequence[RecordedStop]) -> str:
+def stops(recorded: Sequence[RecordedStop], *, host: str = LOCAL_HOST) -> str:
     parts: list[RenderableType] = []
     for entry in recorded:
         names = ", ".join(f"{top.program} (pid {top.pid})" for top in entry.inspected)
-        parts.append(_text(f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {names}", "bold"))
-        lines = _outcome(entry.report) if entry.report else [_text("Not finished: what became of them is unknown.")]
-        parts += [Text("  ") + line for line in lines]
-    return _render(parts or ["No stop is recorded."])
+        parts.append(_text(f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {names}{words.on(host)}", "bold"))
+        unfinished = [_text("Not finished: what became of them is unknown.")]
+        parts += [Text("  ") + line for line in (_outcome(entry.report, host) if entry.report else unfinished)]
+    return _render(parts or [_text(f"No stop is recorded{words.on(host)}.")])
 
 
-def _outcome(report: StopReport) -> Iterator[Text]:
+def _outcome(report: StopReport, host: str) -> Iterator[Text]:
     for member in report.stopped:
         how = f"after {member.signal}" if member.signal else "without a signal"
-        yield _text(f"Gone {how}: {_describe(member)}", "green")
+        yield _text(f"Gone {how}: {_describe(member)}{words.on(host)}", "green")
     for survivor in report.survivors:
-        yield _text(f"Still running: {_describe(survivor)}", "bold red")
+        yield _text(f"Still running: {_describe(survivor)}{words.on(host)}", "bold red")
     if report.survivors:
-        yield _text("A process that began after the inspection gets no signal. `garrison orphans` lists what is left.")
-    yield from _refusals(report.refusals)
+        yield _text(f"A process that began after the inspection gets no signal. `{command(host)}` lists what is left.")
+    yield from _refusals(report.refusals, host)
     if report.refusals:
         yield _text("Nothing was stopped.")
 
 
-def _refusals(refusals: Iterable[Refusal]) -> Iterator[Text]:
+def _refusals(refusals: Iterable[Refusal], host: str) -> Iterator[Text]:
     for refusal in refusals:
-        yield _text(f"Refused: {refusal.reason}", "yellow")
-        yield _text(f"  {refusal.advice}")
+        yield _text(f"Refused{words.on(host)}: {refusal.reason}", "yellow")
+        yield _text(f"  {advice(refusal, host)}")
 
 
-def _table(rows: Sequence[Leftover], found: Leftovers) -> Table:
+def _table(rows: Sequence[Leftover], found: Leftovers, host: str) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("Pid", justify="right", no_wrap=True)
     table.add_column("Program", overflow="fold")
@@ -86,7 +101,7 @@ def _table(rows: Sequence[Leftover], found: Leftovers) -> Table:
     for row in rows:
         depth = depths[row.pid] = depths.get(row.parent_pid, -1) + 1
         origin = f"{row.session_name} ({row.vendor})" if row.session_name else row.vendor
-        origin += f" in {words.short_path(row.worktree)}" if row.worktree else ""
+        origin += f" in {words.short_path(row.worktree, host)}" if row.worktree else ""
         cells = (
             str(row.pid),
             "  " * depth + row.program,

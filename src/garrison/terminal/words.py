@@ -3,6 +3,8 @@
 import os
 from datetime import datetime
 
+from garrison.world.terms import LOCAL_HOST
+
 
 def tokens(count: int) -> str:
     if count < 1000:
@@ -17,6 +19,14 @@ def age(since: datetime, now: datetime) -> str:
     return f"{seconds // 3600}h{seconds % 3600 // 60:02}m" if seconds < 86_400 else f"{seconds // 86_400}d"
 
 
-def short_path(path: str) -> str:
+def short_path(path: str, host: str = LOCAL_HOST) -> str:
+    """Our `~` says nothing of another machine, so a path there stays whole."""
+    if host != LOCAL_HOST:
+        return path
     home = os.path.expanduser("~").rstrip("/")
     return "~" + path.removeprefix(home) if home and f"{path}/".startswith(f"{home}/") else path
+
+
+def on(host: str) -> str:
+    """What follows a thing's name to say where it is. This machine goes without saying."""
+    return "" if host == LOCAL_HOST else f" on {host}"
