@@ -12,7 +12,7 @@ _STREAM = """
 const realFetch = fetch;
 let send, last;
 window.stage = (json) => { last = json; send?.(json); };
-window.fetch = async (path, options) => path !== "api/events" ? realFetch(path, options) : new Response(
+window.fetch = async (path, options) => !path.startsWith("api/events") ? realFetch(path, options) : new Response(
     new ReadableStream({
         start(stream) {
             send = (json) => stream.enqueue(new TextEncoder().encode(`data: ${json}\\n\\n`));

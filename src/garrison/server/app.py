@@ -26,7 +26,8 @@ def create_app(monitor: Source, feed: Feed, token: str, history: History | None 
         return Response(msgspec.json.encode(monitor.world()), media_type="application/json")
 
     async def events(request: Request) -> Response:
-        return StreamingResponse(feed.events(), media_type="text/event-stream")
+        stream = feed.patches(monitor.world) if request.query_params.get("patches") == "1" else feed.events()
+        return StreamingResponse(stream, media_type="text/event-stream")
 
     routes = [
         Route("/api/state", state),

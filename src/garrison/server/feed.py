@@ -4,11 +4,16 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
+from garrison.server.patches import Patcher
+from garrison.world.model import World
+
 # A page that hears nothing for several of these knows that its picture is stale.
 HEARTBEAT_S = 3.0
 # A large World is sent less often, which spares the page and any tunnel. A small one rests less than a poll.
 BYTES_A_SECOND = 300_000
 LONGEST_REST_S = 1.0
+# A patch is as large as the news in it, so a longer rest would spare little and only make the next one late.
+LONGEST_PATCH_REST_S = 0.1
 
 
 class Feed:
@@ -25,12 +30,19 @@ class Feed:
         self._closed = True
         self.publish()
 
-    async def events(self) -> AsyncIterator[bytes]:
+    def events(self) -> AsyncIterator[bytes]:
+        return self._stream(self._current, LONGEST_REST_S)
+
+    def patches(self, world: Callable[[], World]) -> AsyncIterator[bytes]:
+        patcher = Patcher()
+        return self._stream(lambda: patcher.encode(world()), LONGEST_PATCH_REST_S)
+
+    async def _stream(self, encode: Callable[[], bytes], longest_rest_s: float) -> AsyncIterator[bytes]:
         while not self._closed:
             changed = self._changed
-            world = self._current()
-            yield b"data: " + world + b"\n\n"
-            await asyncio.sleep(min(len(world) / BYTES_A_SECOND, LONGEST_REST_S))
+            frame = encode()
+            yield b"data: " + frame + b"\n\n"
+            await asyncio.sleep(min(len(frame) / BYTES_A_SECOND, longest_rest_s))
             with suppress(TimeoutError):
                 async with asyncio.timeout(HEARTBEAT_S):
                     await changed.wait()

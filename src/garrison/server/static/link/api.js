@@ -2,6 +2,7 @@
 
 import { SILENCE_LIMIT_MS } from "../core/freshness.js";
 import { eventSplitter } from "./events.js";
+import { unpatcher } from "./patches.js";
 
 /** @import { Inspection, StopReport } from "../core/cleanup.js" */
 /** @import { Silence, World } from "../core/world.js" */
@@ -40,15 +41,18 @@ async function listen(token, onWorld) {
   const watch = () => setTimeout(() => hangUp.abort(), SILENCE_LIMIT_MS);
   let watchdog = watch();
   try {
-    const response = await fetch("api/events", { headers: bearing(token), signal: hangUp.signal });
+    const response = await fetch("api/events?patches=1", { headers: bearing(token), signal: hangUp.signal });
     if (response.status === 401) return "refused";
     if (!response.ok || !response.body) return "dropped";
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    const split = eventSplitter();
+    const [split, unpatch] = [eventSplitter(), unpatcher()];
     for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
       clearTimeout(watchdog);
       watchdog = watch();
-      const newest = split(chunk.value).at(-1);
+      // Each patch builds on the last, but a page that has fallen behind draws only the newest World.
+      const newest = split(chunk.value)
+        .map((json) => unpatch(JSON.parse(json)))
+        .at(-1);
       if (newest) deliver(newest, onWorld);
     }
   } catch {
@@ -62,12 +66,12 @@ async function listen(token, onWorld) {
 
 /**
  * Our own bug goes to the console, and is not taken for a lost link.
- * @param {string} json
+ * @param {World} world
  * @param {(world: World) => void} onWorld
  */
-function deliver(json, onWorld) {
+function deliver(world, onWorld) {
   try {
-    onWorld(JSON.parse(json));
+    onWorld(world);
   } catch (error) {
     reportError(error);
   }
