@@ -1,6 +1,7 @@
 """The reports of `garrison orphans --host NAME`."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -51,6 +52,11 @@ def test_every_report_and_every_command_in_it_names_the_host(view, value, comman
     assert " on build" in text
     assert re.findall(r"garrison orphans(.{0,13})", text) == [" --host build"] * commands
     assert text.replace(" on build", "").replace(" --host build", "") == view(value)
+
+
+def test_advice_that_names_the_host_already_is_left_alone():
+    refusal = replace(REFUSAL, advice="Run `garrison orphans --host build` to see what is left.")
+    assert orphans.advice(refusal, "build") == refusal.advice
 
 
 @pytest.mark.parametrize(("view", "value"), [(orphans.leftovers, leftovers), (orphans.inspection, inspection)])

@@ -1,21 +1,25 @@
-"""What `garrison load` prints: the box, and under it what each session's process tree takes."""
+"""What `garrison load` prints: a box for each machine, and under it what each session's process tree takes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.live import Live
+from rich.segment import SegmentLines
 from rich.table import Table
 from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.monitor.gauge import Gauge
+from garrison.terminal.host_load import host_box
 from garrison.terminal.load import UNKNOWN, load_box, size
 from garrison.world.model import Session
+from garrison.world.terms import LOCAL_HOST, Link
 
 _WIDTH_FOR_PLACES = 64
 _WIDEST_BOX = 100
+_FOOT_LINES = 2
 
 
 def show(readings: Iterable[Gauge], *, compact: bool, in_place: bool) -> None:
@@ -24,7 +28,7 @@ def show(readings: Iterable[Gauge], *, compact: bool, in_place: bool) -> None:
         # On a screen of its own, since a resized terminal would rewrap the lines that are to be overwritten.
         with Live(console=console, screen=True, auto_refresh=False) as live:
             for reading in readings:
-                live.update(Group(_Report(reading, compact), Text("\nCtrl-C to stop", "dim")), refresh=True)
+                live.update(_Screenful(reading, compact), refresh=True)
     else:
         for number, reading in enumerate(readings):
             with console.capture() as capture:
@@ -39,9 +43,43 @@ class _Report:
     compact: bool
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield load_box(self.reading.load, min(options.max_width, _WIDEST_BOX), compact=self.compact)
-        if self.reading.sessions is not None:
-            yield _trees(self.reading.sessions, options.max_width)
+        yield from _machines(self.reading, options.max_width, compact=self.compact)
+
+
+class _Screenful(_Report):
+    """A screen cannot be scrolled, so it says which hosts it has no room for."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        local, *remote = _machines(self.reading, options.max_width, compact=self.compact)
+        room, shown = (options.height or console.height) - _FOOT_LINES, 0
+        for machine in (local, *remote):
+            lines = console.render_lines(machine, options.update(height=None))
+            if remote and len(lines) > room and shown:
+                break
+            yield SegmentLines(lines[:room] if remote else lines, new_lines=True)
+            room, shown = room - len(lines), shown + 1
+        foot = Text("\nCtrl-C to stop", "dim")
+        if hidden := self.reading.hosts[shown - 1 :]:
+            unheard = sum(host.link is not Link.CONNECTED for host in hidden)
+            more = f"{len(hidden)} more {'host' if len(hidden) == 1 else 'hosts'}" + f", {unheard} in fog" * bool(
+                unheard
+            )
+            foot = Text.assemble("\n", (more, "bold"), (": `garrison top` lists them all. Ctrl-C to stop", "dim"))
+        yield foot
+
+
+def _machines(reading: Gauge, width: int, *, compact: bool) -> Iterator[RenderableType]:
+    """This one, and then each host."""
+
+    def trees(host: str) -> list[RenderableType]:
+        return [] if reading.sessions is None else [_trees([s for s in reading.sessions if s.host == host], width)]
+
+    box_width, title = min(width, _WIDEST_BOX), LOCAL_HOST if reading.hosts else None
+    yield Group(load_box(reading.load, box_width, compact=compact, title=title), *trees(LOCAL_HOST))
+    for host in reading.hosts:
+        box = host_box(host, reading.load.at, box_width, compact=compact)
+        # Of a host that is not heard, not even that no agent runs can be said.
+        yield Group(*[""] * (not compact), box, *(trees(host.name) if host.link is Link.CONNECTED else ()))
 
 
 def _trees(sessions: Iterable[Session], width: int) -> RenderableType:

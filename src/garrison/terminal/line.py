@@ -6,7 +6,7 @@ It starts with `!` if something needs the user, and with `?` if the readings can
 
 from garrison.terminal import marks, words
 from garrison.world.model import Alert, World
-from garrison.world.terms import Health, Severity
+from garrison.world.terms import LOCAL_HOST, Severity
 
 _MAX_NAME = 12
 
@@ -15,12 +15,26 @@ def status_line(world: World) -> str:
     line = world.headline
     if alert := next((alert for alert in world.alerts if alert.severity is not Severity.NOTICE), None):
         what = marks.BADGES[alert.kind].partition(" ")[2].lower()
-        line = f"! {line} | {_tame(_subject(alert, world))} {what} {words.age(alert.since, world.now)}"
+        line = f"! {line} | {_placed(_subject(alert, world), alert.host)} {what} {words.age(alert.since, world.now)}"
+    return f"? {doubt} | {line}" if (doubt := _doubt(world)) else line
+
+
+def _doubt(world: World) -> str | None:
     if since := marks.stale_since(world):
-        return f"? stale {words.age(since, world.now)} | {line}"
-    if blind := [_tame(sensor.name) for sensor in world.sensors if sensor.health is Health.DEGRADED]:
-        return f"? {blind[0] if len(blind) == 1 else f'{len(blind)} sensors'} degraded | {line}"
-    return line
+        return f"stale {words.age(since, world.now)}"
+    match marks.in_fog(world):
+        case [host]:
+            age = f" {words.age(host.read_at, world.now)}" if host.read_at else ""
+            return f"{_tame(host.name)} {marks.fog(host, world.now)}{age}"
+        case [_, *others]:
+            return f"{1 + len(others)} hosts in fog"
+    if blind := [_placed(sensor.name, host) for host, sensor in marks.degraded(world)]:
+        return f"{blind[0] if len(blind) == 1 else f'{len(blind)} sensors'} degraded"
+    return None
+
+
+def _placed(name: str, host: str) -> str:
+    return _tame(name) if host == LOCAL_HOST else f"{_tame(name)} on {_tame(host)}"
 
 
 def _subject(alert: Alert, world: World) -> str:

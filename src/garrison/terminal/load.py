@@ -4,10 +4,11 @@ A row is a label, a sparkline, a percentage, a figure and a description. The des
 as the box narrows it moves down a list of ever sparer layouts.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.measure import Measurement
 from rich.text import Text
@@ -20,6 +21,7 @@ _HIGH_PERCENT, _FULL_PERCENT = 70, 90
 _WARM_C, _HOT_C = 80, 95
 _LEAST_DESCRIPTION = 5
 _LEAST_BEFORE_ASIDE = 16
+_LEAST_FRAMED_NOTE = 36
 # Terminals disagree on the width of what joiners and emoji selectors make.
 _SHAPERS = dict.fromkeys(map(ord, "\u200c\u200d\ufe0e\ufe0f"))
 
@@ -69,9 +71,28 @@ class _Row(NamedTuple):
     asides: tuple[str, ...] = ()
 
 
-def load_box(load: Load | None, width: int, *, compact: bool = False) -> RenderableType:
-    """If compact, it has no frame and one line for each device."""
-    return _Box(load, max(1, width), compact)
+def load_box(load: Load | None, width: int, *, compact: bool = False, title: str | None = None) -> RenderableType:
+    """If compact, it has no frame and one line for each device. A title that has no frame gets a line of its own."""
+    return _Box(load, max(1, width), compact, title)
+
+
+def note_box(
+    notes: Sequence[Text], width: int, *, compact: bool = False, title: str | None = None, most_lines: int | None = None
+) -> RenderableType:
+    """The same box, with sentences in place of figures."""
+    return _NoteBox(notes, max(1, width), compact, title, most_lines)
+
+
+def row_count(load: Load | None, *, compact: bool) -> int:
+    """Of the lines of its box, less the frame and the title."""
+    pools = 0 if compact or not load else sum(bool(gpu.vram) + bool(gpu.gtt) for gpu in load.gpus)
+    return len(("CPU", "RAM")) + (len(load.gpus) if load else 0) + pools
+
+
+def percentage(percent: float | None, sign: str = "", *, unknown: str = "?") -> Text:
+    if percent is None:
+        return Text(unknown, "dim")
+    return Text(f"{sign}{percent:.0f}%", "bold" if percent < _HIGH_PERCENT else f"bold {_colour(percent)}")
 
 
 def size(count: int) -> str:
@@ -89,12 +110,13 @@ class _Box:
     load: Load | None
     width: int
     compact: bool
+    title: str | None
 
     def __rich_measure__(self, console: Console, options: ConsoleOptions) -> Measurement:
         return Measurement(1, self.width)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        width, glyphs = min(self.width, options.max_width), _ASCII if options.ascii_only else _UNICODE
+        width, glyphs = min(self.width, options.max_width), _glyphs(options)
         for layout in _LAYOUTS:
             rows = list(_Rows(glyphs, layout.terse, self.compact).of(self.load))
             framed, gap = layout.framed and not self.compact, " " if layout.terse else "  "
@@ -105,9 +127,23 @@ class _Box:
         for line, row in zip(lines, rows, strict=True):
             if room >= _LEAST_DESCRIPTION:
                 line.append(gap).append_text(_described(row, room, glyphs))
-            line.truncate(inside, overflow="crop", pad=True)
-        for line in _framed(lines, width, glyphs) if framed else lines:
-            yield from console.render(line, options.update(width=width, justify="left", no_wrap=True, overflow="crop"))
+        yield from _drawn(lines, self.title, console, options.update(width=width), framed=framed)
+
+
+@dataclass(frozen=True)
+class _NoteBox:
+    notes: Sequence[Text]
+    width: int
+    compact: bool
+    title: str | None
+    most_lines: int | None
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        width, glyphs = min(self.width, options.max_width), _glyphs(options)
+        framed = width >= _LEAST_FRAMED_NOTE and not self.compact
+        notes = (Text(_showable(note.plain, glyphs), note.style) for note in self.notes)
+        lines = [line for note in notes for line in note.wrap(console, width - 4 * framed)][: self.most_lines]
+        yield from _drawn(lines, self.title, console, options.update(width=width), framed=framed)
 
 
 @dataclass(frozen=True)
@@ -139,9 +175,7 @@ class _Rows:
         return _Row(label, pool.history, self._percent(pool.percent), self._amount(pool))
 
     def _percent(self, percent: float | None, sign: str = "") -> Text:
-        if percent is None:
-            return Text("?" if self.terse else UNKNOWN, "dim")
-        return Text(f"{sign}{percent:.0f}%", "bold" if percent < _HIGH_PERCENT else f"bold {_colour(percent)}")
+        return percentage(percent, sign, unknown="?" if self.terse else UNKNOWN)
 
     def _heat(self, celsius: float | None) -> Text:
         if celsius is None:
@@ -211,8 +245,7 @@ def _column(cells: list[Text], least: int = 0, *, right: bool = False) -> list[T
 
 
 def _described(row: _Row, room: int, glyphs: _Glyphs) -> Text:
-    safe = printable(row.description).translate(_SHAPERS)
-    text = Text(safe.encode("ascii", "backslashreplace").decode() if glyphs is _ASCII else safe)
+    text = Text(_showable(row.description, glyphs))
     tail = ""
     for aside in row.asides:
         # Only the first is worth cutting the description for.
@@ -226,10 +259,33 @@ def _described(row: _Row, room: int, glyphs: _Glyphs) -> Text:
     return text.append(tail)
 
 
-def _framed(lines: list[Text], width: int, glyphs: _Glyphs) -> Iterator[Text]:
+def _glyphs(options: ConsoleOptions) -> _Glyphs:
+    return _ASCII if options.ascii_only else _UNICODE
+
+
+def _showable(text: str, glyphs: _Glyphs) -> str:
+    safe = printable(text).translate(_SHAPERS)
+    return safe.encode("ascii", "backslashreplace").decode() if glyphs is _ASCII else safe
+
+
+def _drawn(
+    lines: list[Text], title: str | None, console: Console, options: ConsoleOptions, *, framed: bool
+) -> RenderResult:
+    width, glyphs = options.max_width, _glyphs(options)
+    heading = Text(_showable(title or "Load", glyphs), "bold")
+    # Wrapped and never cut, since its end says how old the figures are.
+    in_frame = framed and heading.cell_len + len("+-  +") <= width
+    above = list(heading.wrap(console, width)) if title and not in_frame else []
+    for line in lines:
+        line.truncate(width - 4 * framed, overflow="crop", pad=True)
+    for line in (*above, *(_framed(lines, heading.plain * in_frame, width, glyphs) if framed else lines)):
+        yield from console.render(line, options.update(justify="left", no_wrap=True, overflow="crop"))
+
+
+def _framed(lines: list[Text], heading: str, width: int, glyphs: _Glyphs) -> Iterator[Text]:
     top_left, top_right, bottom_left, bottom_right = tuple(glyphs.corners)
-    title = " Load "
-    rule = glyphs.across * (width - len(title) - 3)
+    title = heading and f" {heading} "
+    rule = glyphs.across * (width - cell_len(title) - 3)
     yield Text.assemble((top_left + glyphs.across, "dim"), (title, "bold"), (rule + top_right, "dim"))
     for line in lines:
         yield Text.assemble((glyphs.down, "dim"), " ", line, " ", (glyphs.down, "dim"))

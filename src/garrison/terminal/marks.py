@@ -3,7 +3,7 @@
 Outside text goes through `plain`, so that it is never taken for markup or for an escape sequence.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import PurePath
 
@@ -11,8 +11,9 @@ from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.terminal import words
-from garrison.world.model import Alert, Session, World
-from garrison.world.terms import Activity, AlertKind, Health, Severity, Stage
+from garrison.world.model import Alert, Host, Session, World
+from garrison.world.observations import SensorRead
+from garrison.world.terms import LOCAL_HOST, Activity, AlertKind, Health, Link, Mode, Severity, Stage, Weather
 from garrison.world.weather import is_stale
 
 SEVERITIES = {Severity.CRITICAL: "bold red", Severity.WARNING: "yellow", Severity.NOTICE: "dim"}
@@ -54,11 +55,12 @@ def badge(alert: Alert) -> Text:
 
 
 def story(alert: Alert) -> Text:
-    return plain(f"{alert.summary} ({words.short_path(alert.worktree)})" if alert.worktree else alert.summary)
+    return plain(alert.summary + (f" ({words.short_path(alert.worktree, alert.host)})" if alert.worktree else ""))
 
 
 def asides(world: World) -> Iterator[str]:
-    yield f"weather: {world.weather}"
+    unseen = len(in_fog(world))
+    yield f"weather: {world.weather}" + (f", fog on {unseen} {'host' if unseen == 1 else 'hosts'}" if unseen else "")
     if world.handoff_streak:
         yield f"clean handoffs in a row: {world.handoff_streak}"
     if world.silenced_alerts:
@@ -69,6 +71,32 @@ def stale_since(world: World) -> datetime | None:
     """The oldest reading, if it is too old to trust. Even that of a vendor with no session: one may have begun."""
     oldest = min((at for at in (world.read_at, *(sensor.read_at for sensor in world.sensors)) if at), default=None)
     return oldest if is_stale(oldest, world.now) else None
+
+
+def fog(host: Host, now: datetime) -> str | None:
+    """Why what is shown of a host cannot be trusted, in a word. A batch is old by design, and says how old."""
+    if host.link is not Link.CONNECTED:
+        return host.link
+    is_late = host.mode is Mode.STREAMING and is_stale(host.read_at, now)
+    return "stale" if is_late or host.weather is Weather.FOG else None
+
+
+def in_fog(world: World) -> list[Host]:
+    return [host for host in world.hosts if fog(host, world.now)]
+
+
+def sensor_trouble(sensors: Iterable[SensorRead]) -> Iterator[Text]:
+    for sensor in sensors:
+        if sensor.health is Health.DEGRADED:
+            yield plain(f"{sensor.name} is degraded: {sensor.problem}", "yellow")
+        if sensor.bad_lines:
+            yield plain(f"{sensor.name}: {sensor.bad_lines} damaged line(s) in {sensor.looked_in}", "dim")
+
+
+def degraded(world: World) -> Iterator[tuple[str, SensorRead]]:
+    """Each with the name of its host."""
+    for host, sensors in ((LOCAL_HOST, world.sensors), *((host.name, host.sensors) for host in world.hosts)):
+        yield from ((host, sensor) for sensor in sensors if sensor.health is Health.DEGRADED)
 
 
 def doing(session: Session, now: datetime, *, shaped: bool = False, with_tool: bool = True) -> Text:

@@ -21,8 +21,9 @@ def command(host: str) -> str:
 
 
 def advice(refusal: Refusal, host: str) -> str:
-    """A refusal is worded by the host that owns the process, as if it were to be read there."""
-    return refusal.advice if host == LOCAL_HOST else advice_for(refusal.advice, host)
+    """A host words its refusals as if they were to be read there, and a recorded one is still so worded."""
+    is_for_here = host == LOCAL_HOST or f"`{command(host)}" in refusal.advice
+    return refusal.advice if is_for_here else advice_for(refusal.advice, host)
 
 
 def leftovers(found: Leftovers, *, host: str = LOCAL_HOST) -> str:

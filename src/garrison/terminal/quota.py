@@ -8,15 +8,16 @@ from rich.text import Text
 from garrison.base.text import printable
 from garrison.terminal import words
 from garrison.world.quota import Quota, quotas_at
+from garrison.world.terms import LOCAL_HOST
 
 BAR_CELLS = 10
 # The first that the use has reached.
 _STYLES = ((90, "bold red"), (70, "yellow"), (0, "green"))
 
 
-def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) -> list[Text]:
+def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True, host: str = LOCAL_HOST) -> list[Text]:
     """In columns, such as `codex 5h  ■·········   12% used  resets in 2h10m  as of 3m ago`."""
-    rows = [quota_cells(quota, now) for quota in quotas_at(quotas, now)]
+    rows = [quota_cells(quota, now, host) for quota in quotas_at(quotas, now)]
     if not bars:
         rows = [[name, *rest] for name, _, *rest in rows]
     widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
@@ -26,7 +27,7 @@ def quota_lines(quotas: Iterable[Quota], now: datetime, *, bars: bool = True) ->
     return [Text("  ").join(row) for row in rows]
 
 
-def quota_cells(quota: Quota, now: datetime) -> list[Text]:
+def quota_cells(quota: Quota, now: datetime, host: str = LOCAL_HOST) -> list[Text]:
     """Its name, bar, use, reset and age."""
     if quota.used_percent is None:
         bar, use = Text(""), Text("unknown", "dim")
@@ -39,11 +40,11 @@ def quota_cells(quota: Quota, now: datetime) -> list[Text]:
         use = Text(f"{int(quota.used_percent):>3}% used", style)
         reset = f"resets in {_wait(now, quota.resets_at)}" if quota.resets_at else "reset unknown"
     age = Text(f"as of {words.age(quota.read_at, now)} ago", "dim")
-    return [Text(printable(_label(quota))), bar, use, Text(reset), age]
+    return [Text(printable(_label(quota, host))), bar, use, Text(reset), age]
 
 
-def _label(quota: Quota) -> str:
-    home = quota.home and f"({words.short_path(quota.home)})"
+def _label(quota: Quota, host: str) -> str:
+    home = quota.home and f"({words.short_path(quota.home, host)})"
     return " ".join(filter(None, (quota.vendor, home, quota.limit, _length(quota.window_minutes))))
 
 

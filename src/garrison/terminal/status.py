@@ -1,4 +1,4 @@
-"""The World as a report: alerts, sessions, quotas, and then what could not be read."""
+"""The World as a report: alerts, sessions, quotas, what could not be read, and then each remote host."""
 
 from collections.abc import Iterator
 
@@ -11,9 +11,10 @@ from garrison.terminal import marks, words
 from garrison.terminal.marks import plain
 from garrison.terminal.quota import quota_lines
 from garrison.world.model import Alert, World
-from garrison.world.terms import Activity, Health, Severity
+from garrison.world.terms import Activity, Severity
 
 _WIDTH_FOR_MODELS = 100
+_WIDTH_FOR_VENDORS_AND_HOSTS, _WIDTH_FOR_MODELS_AND_HOSTS = 100, 130
 _WIDTH_IN_A_PIPE = 160
 
 
@@ -35,19 +36,26 @@ def _report(world: World, width: int) -> Iterator[RenderableType]:
         yield _alerts(world)
     yield ""
     if world.sessions:
-        yield _sessions(world, with_models=width >= _WIDTH_FOR_MODELS)
+        yield _sessions(world, width)
     else:
         yield _looked_in(world)
         yield plain(f"Kept elsewhere? Name the folders under [homes] in {words.short_path(str(config_file()))}", "dim")
     if world.quotas:
         yield ""
-        yield Text("Plan quota", "dim")
+        yield Text("Plan quota" + _here(world), "dim")
         yield from quota_lines(world.quotas, world.now)
-    for sensor in world.sensors:
-        if sensor.health is Health.DEGRADED:
-            yield plain(f"{sensor.name} is degraded: {sensor.problem}", "yellow")
-        if sensor.bad_lines:
-            yield plain(f"{sensor.name}: {sensor.bad_lines} damaged line(s) in {sensor.looked_in}", "dim")
+    yield from marks.sensor_trouble(world.sensors)
+    if world.hosts:
+        # Here, so that one machine's `status` starts no later for it.
+        from garrison.terminal.hosts import host_report
+
+        yield ""
+        yield Text("Hosts", "dim")
+        yield from host_report(world.hosts, world.now)
+
+
+def _here(world: World) -> str:
+    return " on this machine" if world.hosts else ""
 
 
 def _alerts(world: World) -> Table:
@@ -66,9 +74,15 @@ def _story(alert: Alert) -> Text:
     return story if alert.severity is Severity.NOTICE else Text("\n").join([story, plain(alert.advice, "dim")])
 
 
-def _sessions(world: World, *, with_models: bool) -> Table:
+def _sessions(world: World, width: int) -> Table:
+    with_models = width >= (_WIDTH_FOR_MODELS_AND_HOSTS if world.hosts else _WIDTH_FOR_MODELS)
+    # In a narrow terminal, the vendor and the branch make way for the host.
+    roomy = not world.hosts or width >= _WIDTH_FOR_VENDORS_AND_HOSTS
     table = Table(box=None, pad_edge=False, header_style="dim")
-    for title in ("Session", "Vendor", "Doing", "Context"):
+    table.add_column("Session", no_wrap=True)
+    if world.hosts:
+        table.add_column("Host", overflow="fold")
+    for title in (*["Vendor"] * roomy, "Doing", "Context"):
         table.add_column(title, no_wrap=True)
     table.add_column("Worktree", overflow="fold")
     if with_models:
@@ -77,9 +91,10 @@ def _sessions(world: World, *, with_models: bool) -> Table:
     depths: dict[str | None, int] = {}
     for session in world.sessions:
         depth = depths[session.id] = depths.get(session.parent_id, -1) + 1
-        row = [plain("  " * depth + session.name), plain(session.vendor), marks.doing(session, world.now)]
+        row = [plain("  " * depth + session.name), *([plain(session.host)] if world.hosts else [])]
+        row += [*[plain(session.vendor)] * roomy, marks.doing(session, world.now), marks.context(session)]
         duty = marks.duty(session)
-        row += [marks.context(session), plain(duty) if duty else marks.place(session.worktree, session.branch)]
+        row.append(plain(duty) if duty else marks.place(session.worktree, session.branch if roomy else None))
         if with_models:
             row += [plain(session.model or "unknown"), plain(str(session.pid or "-"))]
         table.add_row(*row, style="dim" if session.activity is Activity.ENDED else "")
@@ -89,7 +104,7 @@ def _sessions(world: World, *, with_models: bool) -> Table:
 def _looked_in(world: World) -> Table:
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("Vendor", no_wrap=True)
-    table.add_column("Looked in", overflow="fold")
+    table.add_column("Looked in" + _here(world), overflow="fold")
     table.add_column("Found")
     for sensor in world.sensors:
         table.add_row(plain(sensor.name), plain(words.short_path(sensor.looked_in)), marks.FOUND[sensor.health])

@@ -1,6 +1,7 @@
 """The view: it redraws when the source has news and once a second, and turns keys into wishes."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
@@ -21,12 +22,15 @@ from garrison.terminal.top.cleanup import CleanupDialog
 from garrison.terminal.top.cursor import Cursor
 from garrison.terminal.top.frame import MARGIN, Frame
 from garrison.terminal.top.keys import KeysDialog
-from garrison.terminal.top.sections import Section, orphans, sections
+from garrison.terminal.top.rows import Section, host_of
+from garrison.terminal.top.sections import orphans_on, sections
 from garrison.terminal.whole_screen import WholeScreen
 from garrison.world.model import BackgroundProcess
 from garrison.world.terms import SNOOZE_MINUTES, Silence
 
 _PAGE, _ALL_THE_WAY = 10, 1_000_000
+# After a redraw, news waits this many times as long as that took. A large fleet has news at every poll.
+_REST = 8
 
 
 class News(Message):
@@ -59,26 +63,31 @@ class Fleet(Screen[None]):
         self._note: Text | None = None
         self._jumped_to = ""
         self._sections: Sequence[Section] = ()
+        self._rested_at = 0.0
 
     def compose(self) -> ComposeResult:
         self._frame = Frame(self.app.console)
         yield self._canvas
 
     def on_mount(self) -> None:
-        self.set_interval(1, self.on_news)
+        self.set_interval(1, self._redraw)
 
     @on(Canvas.Resized)
     @on(ScreenResume)
     @on(ScreenSuspend)
     def _redraw(self) -> None:
-        self.on_news()
-
-    def on_news(self) -> None:
         if self._canvas.size.area and self.app.screen_stack:
+            began_s = time.thread_time()
             self._world = self._source.world()
             self._sections = sections(self._world, self._canvas.size.width - MARGIN - 1)
             self._cursor.follow(self._sections)
             self._draw()
+            self._rested_at = time.monotonic() + _REST * (time.thread_time() - began_s)
+
+    def on_news(self) -> None:
+        # What is passed over is drawn within a second anyway.
+        if time.monotonic() >= self._rested_at:
+            self._redraw()
 
     def action_move(self, step: int) -> None:
         if step:
@@ -98,6 +107,8 @@ class Fleet(Screen[None]):
             after = row.sessions.index(self._jumped_to) + 1 if self._jumped_to in row.sessions else 0
             session = self._jumped_to = row.sessions[after % len(row.sessions)]
             self._wish(lambda: self._source.jump(session))
+        elif row and row.unfolds:
+            self._say(row.detail[1])
         elif row:
             self._say("This row has no session to jump to.")
 
@@ -111,13 +122,14 @@ class Fleet(Screen[None]):
         self._silence(snoozed, None, "Snoozed alerts are shown again." if snoozed else "No alert is snoozed.")
 
     def action_inspect_all(self) -> None:
-        if found := orphans(self._world):
+        host = host_of(self._cursor.row)
+        if found := orphans_on(self._world, host):
             self._inspect(found)
         else:
-            self._say("There are no orphans.")
+            self._say(f"There are no orphans on {host}." if self._world.hosts else "There are no orphans.")
 
     def action_keys(self) -> None:
-        self.app.push_screen(KeysDialog())
+        self.app.push_screen(KeysDialog(with_hosts=bool(self._world.hosts)))
 
     def _inspect(self, processes: Sequence[BackgroundProcess]) -> None:
         self.app.push_screen(CleanupDialog(self._source, processes), self._say)
@@ -138,7 +150,7 @@ class Fleet(Screen[None]):
                 self._note = plain(await asyncio.to_thread(wish), "bold")
             except UserError as error:
                 self._note = plain(str(error), "yellow")
-            self.on_news()
+            self._redraw()
 
         self.run_worker(run())
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from rich.console import Group, RenderableType
@@ -15,9 +16,11 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Label, Static
 
 from garrison.base.errors import UserError
-from garrison.monitor.source import Source
+from garrison.monitor.source import Cleaner, Source, cleaner
+from garrison.terminal import words
 from garrison.terminal.load import size
 from garrison.terminal.marks import place, plain
+from garrison.terminal.orphans import advice, command
 from garrison.terminal.top.dialog import Dialog
 from garrison.world.cleanup import UNIX_SOCKETS, Inspection, Member, Refusal, StopReport
 from garrison.world.model import BackgroundProcess
@@ -40,14 +43,20 @@ class CleanupDialog(Dialog):
     ]
 
     def __init__(self, source: Source, orphans: Sequence[BackgroundProcess]) -> None:
-        super().__init__("Orphan" if len(orphans) == 1 else f"{len(orphans)} orphans")
-        self._source, self._orphans = source, orphans
-        self._cleaner = source.cleanup()
+        # An inspection is given bare pids, which on another host would name other processes.
+        [host] = {orphan.host for orphan in orphans}
+        super().__init__(("Orphan" if len(orphans) == 1 else f"{len(orphans)} orphans") + words.on(host))
+        self._source, self._orphans, self._host = source, orphans, host
         self._ports: set[int] = set()
         self._inspection: Inspection | None = None
         self._expires = 0.0
         self._busy = False
         self._mistake = ""
+
+    @cached_property
+    def _cleaner(self) -> Cleaner:
+        """First asked for inside `_do`, where a host that cannot be reached is a message."""
+        return cleaner(self._source, self._host)
 
     def below_the_body(self) -> ComposeResult:
         yield Static(id="question")
@@ -81,7 +90,8 @@ class CleanupDialog(Dialog):
     def action_keep(self) -> None:
         if self._inspection and len(self._orphans) == 1:
             [orphan] = self._orphans
-            note = f"{orphan.program} is kept. `garrison orphans keep --undo {orphan.pid}` makes it an orphan again."
+            undo = f"{command(self._host)} keep --undo {orphan.pid}"
+            note = f"{orphan.program} is kept. `{undo}` makes it an orphan again."
             self._do("Keeping it.", lambda: self._cleaner.keep(orphan.pid), lambda _: self.dismiss(note))
 
     def action_close(self) -> None:
@@ -114,7 +124,7 @@ class CleanupDialog(Dialog):
         unowned = Text("No running session owns what is listed here.", "dim")
         parts = [unowned, _processes(inspection)] if inspection.processes else []
         # First, so that a long list cannot push them out of sight.
-        self.put("body", Group(*_refusals(inspection.refusals), *parts))
+        self.put("body", Group(*_refusals(inspection.refusals, self._host), *parts))
         self._show_field(bool(self._wanted_ports()))
         self._ask()
 
@@ -129,15 +139,16 @@ class CleanupDialog(Dialog):
             question = "Refused. Nothing was stopped." + " Inspect the others one by one." * (len(self._orphans) > 1)
         elif (left := self._seconds_left()) > 0:
             count = sum(1 + len(process.children) for process in self._inspection.processes)
-            question = f"Stop {'this process' if count == 1 else f'these {count} processes'}? Good for {left}s."
+            what = "this process" if count == 1 else f"these {count} processes"
+            question = f"Stop {what}{words.on(self._host)}? Good for {left}s."
             keys.insert(0, ("y", "stop"))
         else:
             question = "This inspection has expired. Nothing was stopped."
-        self.put("question", Text(question, "bold"))
+        self.put("question", plain(question, "bold"))
         self.offer(keys)
 
     def _stopped(self, report: StopReport) -> None:
-        self.put("body", Group(*_refusals(report.refusals), *_outcomes(report)))
+        self.put("body", Group(*_refusals(report.refusals, self._host), *_outcomes(report)))
         said = f"{len(report.stopped)} stopped and seen to be gone." if report.stopped else "Nothing was stopped."
         said += f" {len(report.survivors)} still running." if report.survivors else ""
         self._finish(Text(said, "bold yellow" if report.survivors or report.refusals else "bold green"))
@@ -181,12 +192,12 @@ def _facts(member: Member) -> tuple[str, str, Text]:
     return str(member.pid), memory, plain(", ".join([*map(str, member.ports), *member.sockets]))
 
 
-def _refusals(refusals: Sequence[Refusal]) -> Iterator[Text]:
+def _refusals(refusals: Sequence[Refusal], host: str) -> Iterator[Text]:
     for refusal in refusals:
         yield plain(f"x Refused: {refusal.reason}", "yellow")
         # The advice for ports names a flag of the command, and here there is a field for them.
         if not refusal.ports:
-            yield plain(refusal.advice, "dim")
+            yield plain(advice(refusal, host), "dim")
     if refusals:
         yield Text()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from garrison.terminal.top.sections import Row, Section
+from garrison.terminal.top.rows import Row, Section
 
 
 class Cursor:

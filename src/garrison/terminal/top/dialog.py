@@ -11,6 +11,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from garrison.terminal.marks import plain
 from garrison.terminal.top.canvas import is_unicode, showable
 from garrison.terminal.top.frame import keys_line
 
@@ -47,7 +48,7 @@ class Dialog(ModalScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
-            box.border_title = self._title
+            box.border_title = showable(plain(self._title))
             with VerticalScroll(id="scroll"):
                 yield Static(id="body")
             yield from self.below_the_body()

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from garrison.base.text import printable
 from garrison.terminal import marks, words
-from garrison.terminal.load import load_box
 from garrison.terminal.marks import plain
 from garrison.terminal.top.columns import fit
-from garrison.terminal.top.sections import Row, Section
+from garrison.terminal.top.load_panel import LoadPanel
+from garrison.terminal.top.rows import Row, Section, host_of
+from garrison.terminal.top.sections import orphans_on
 from garrison.world.model import World
 from garrison.world.terms import Severity
 
@@ -18,6 +20,8 @@ from garrison.world.terms import Severity
 MARGIN = 2
 _DETAIL_MARK = "▌ "
 _MOST_NOTE_LINES = 5
+_FRAME_LINES = 2
+_FOCUS = 8
 _WIDTH_FOR_SHORT_DETAILS = 120
 _HEIGHT_FOR_A_BOX, _HEIGHT_FOR_LOAD = 32, 16
 
@@ -35,13 +39,16 @@ class Frame:
         width, height = size
         foot = [*self._detail(selected, note, width, height), _keys(world, selected, width)]
         room, wanted = height - 1 - len(foot), sum(1 + len(section.rows) for section in sections)
-        load = self._load(world, width, height, room - wanted)
+        panel = LoadPanel(self._console, world, host_of(selected))
+        load = _load(panel, width, height, room - wanted)
         room -= len(load)
         if room < 2 * len(sections):
             sections = _most_needed(sections, selected, max(1, room // 2))
         airy = room - wanted > len(sections) or height >= _HEIGHT_FOR_A_BOX
         body = []
-        for section, count in zip(sections, _shares(sections, room - len(sections) * (1 + airy)), strict=True):
+        # A fleet has so many rows that the section in use needs the lines more than a still layout does.
+        weights = [s.weight * (_FOCUS if world.hosts and selected in s.rows else 1) for s in sections]
+        for section, count in zip(sections, _shares(sections, weights, room - len(sections) * (1 + airy)), strict=True):
             body += [*[Text()] * airy, *self._section(section, count, selected, width)]
         body += [Text()] * (room - len(body))
         return [fit(line, width) for line in (_head(world, width), *body, *load, *foot)][:height]
@@ -63,23 +70,6 @@ class Frame:
                 yield Text(fit(Text(f"» {row.line().plain}"), width).plain, "bold reverse")
             else:
                 yield Text.assemble(" " * MARGIN, row.line())
-
-    def _load(self, world: World, width: int, height: int, spare: int) -> list[Text]:
-        def drawn(*, compact: bool) -> list[Text]:
-            cells = width - MARGIN * compact
-            box = load_box(world.load, cells, compact=compact)
-            lines = self._console.render_lines(box, self._console.options.update(width=cells, height=None))
-            margin = " " * MARGIN * compact
-            return [Text.assemble(margin, *((part.text, part.style or "") for part in line)) for line in lines]
-
-        if height < _HEIGHT_FOR_LOAD:
-            return []
-        box = drawn(compact=False)
-        if len(box) <= spare or (height >= _HEIGHT_FOR_A_BOX and len(box) <= height // 4):
-            return box
-        lines, most = drawn(compact=True), max(3, height // 6)
-        heading = Section("Load", Text(), ())
-        return [_title(heading, 0, len(lines) - most, width), *lines[:most]]
 
     def _detail(self, selected: Row | None, note: Text | None, width: int, height: int) -> list[Text]:
         """As high for one row as for the next, so that moving the selection moves nothing else."""
@@ -103,6 +93,8 @@ def _head(world: World, width: int) -> Text:
     head = Text.assemble((" Garrison demo " if world.demo else " Garrison ", "bold reverse"), " ")
     if since := marks.stale_since(world):
         head.append(f" STALE {words.age(since, world.now)} ", "bold reverse yellow").append(" ")
+    if unseen := marks.in_fog(world):
+        head.append(f" FOG {len(unseen)}/{len(world.hosts)} ", "bold reverse yellow").append(" ")
     worst = next((s for s in Severity if s is not Severity.NOTICE and any(a.severity is s for a in world.alerts)), None)
     head.append(world.headline, f"bold {marks.SEVERITIES[worst]}" if worst else "bold")
     right = f"{world.now.astimezone():%H:%M:%S} "
@@ -111,6 +103,22 @@ def _head(world: World, width: int) -> Text:
         if head.cell_len + len(longer := f"{aside} · {right}") + 2 <= width:
             right = longer
     return head.append(right.rjust(width - head.cell_len), "dim") if head.cell_len + len(right) < width else head
+
+
+def _load(panel: LoadPanel, width: int, height: int, spare: int) -> list[Text]:
+    if height < _HEIGHT_FOR_LOAD:
+        return []
+    count = panel.height(compact=False) + _FRAME_LINES
+    if count <= spare or (height >= _HEIGHT_FOR_A_BOX and count <= height // 4):
+        return _exactly(count, panel.lines(width, compact=False))
+    lines = [Text.assemble(" " * MARGIN, line) for line in panel.lines(width - MARGIN, compact=True)]
+    count = min(panel.height(compact=True), max(3, height // 6))
+    heading = Section("Load", plain(" " * len("Load ↓9") + panel.caption()), ())
+    return [_title(heading, 0, len(lines) - count, width), *_exactly(count, lines)]
+
+
+def _exactly(count: int, lines: Sequence[Text]) -> list[Text]:
+    return [*lines, *[Text()] * count][:count]
 
 
 def _title(section: Section, above: int, below: int, width: int) -> Text:
@@ -127,10 +135,12 @@ def _keys(world: World, selected: Row | None, width: int) -> Text:
     keys = [("↑↓", "select")]
     if selected and (selected.orphan or selected.sessions):
         keys.append(("enter", "inspect" if selected.orphan else "jump"))
+    if selected and selected.unfolds:
+        keys.append(("enter", "read all"))
     if selected and selected.alerts:
         keys.append(("s", "snooze"))
-    if sum(process.orphaned_at is not None for process in world.processes) > 1:
-        keys.append(("a", "all orphans"))
+    if len(orphans_on(world, host := host_of(selected))) > 1:
+        keys.append(("a", printable(f"all orphans{words.on(host)}")))
     keys += [("tab", "section"), ("?", "keys"), ("q", "quit")]
     while keys_line(keys).cell_len >= width and len(keys) > 2:
         del keys[-3]
@@ -142,10 +152,10 @@ def _most_needed(sections: Sequence[Section], selected: Row | None, count: int) 
     return [section for section in sections if section in kept]
 
 
-def _shares(sections: Sequence[Section], lines: int) -> list[int]:
+def _shares(sections: Sequence[Section], weights: Sequence[int], lines: int) -> list[int]:
     """One line each, then the rest by weight."""
     shares = [1] * len(sections)
     for _ in range(lines - len(sections)):
         if hungry := [index for index, section in enumerate(sections) if shares[index] < len(section.rows)]:
-            shares[min(hungry, key=lambda index: shares[index] / sections[index].weight)] += 1
+            shares[min(hungry, key=lambda index: shares[index] / weights[index])] += 1
     return shares
