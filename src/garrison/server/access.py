@@ -12,6 +12,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from garrison.base.paths import private_file
 from garrison.monitor.service.finding import HELLO, kept_token, proof, token_file
 
+METRICS = "/metrics"
+# Prefixes of the decoded path, as the router sees it. Some versions of that would also take "/metrics\n".
+_GUARDED = ("/api/", METRICS)
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -45,7 +48,7 @@ def refusal(status: int, message: str) -> Response:
 
 
 class Gate:
-    """The page's own files hold no data and need no token; everything under /api does."""
+    """The page's own files hold no data and need no token; /metrics and everything under /api do."""
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._expected = app, f"bearer {token}".encode()
@@ -66,7 +69,7 @@ class Gate:
             return refusal(403, "Garrison does not answer other sites.")
         scheme, _, token = headers.get("authorization", "").partition(" ")
         is_ours = secrets.compare_digest(f"{scheme.lower()} {token}".encode(), self._expected)
-        if scope["path"].startswith("/api/") and not is_ours:
+        if scope["path"].startswith(_GUARDED) and not is_ours:
             return refusal(
                 401, "Send the token from the link that `garrison` printed, as 'Authorization: Bearer TOKEN'."
             )

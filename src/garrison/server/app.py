@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from garrison.monitor.source import Source
 from garrison.server.access import Gate
 from garrison.server.feed import Feed
+from garrison.server.metrics import metrics_route
 from garrison.server.usage import History, usage_routes
 from garrison.server.wishes import wish_routes
 
@@ -32,6 +33,7 @@ def create_app(monitor: Source, feed: Feed, token: str, history: History | None 
     routes = [
         Route("/api/state", state),
         Route("/api/events", events),
+        metrics_route(monitor, history),
         *wish_routes(monitor, feed),
         *(usage_routes(history) if history else ()),
         Mount("/", StaticFiles(directory=STATIC, html=True)),

@@ -2,9 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager
 from datetime import date, datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import asdict
@@ -18,7 +17,7 @@ from garrison.base.errors import UserError
 from garrison.base.spreadsheets import csv_text
 from garrison.base.text import encodable
 from garrison.server.access import refusal
-from garrison.usage.background import ScanState
+from garrison.usage.background import History as History
 from garrison.usage.query import GROUPINGS, Query, parse_day
 from garrison.vendors import IDS
 
@@ -29,17 +28,6 @@ _FILTERS = ("since", "until", "vendor", "model", "project")
 
 # A request that has been found sound, and waits for the index. It gives a response, or the fields of one in JSON.
 _Question = Callable[["Usage"], Response | dict[str, object]]
-
-
-class History(Protocol):
-    """The user's, or the demo's."""
-
-    is_demo: bool
-
-    def open(self) -> "AbstractContextManager[Usage]": ...
-    def scan_state(self) -> ScanState: ...
-    def start_scan(self) -> None: ...
-    def stop_scan(self) -> None: ...
 
 
 def usage_routes(history: History) -> list[Route]:

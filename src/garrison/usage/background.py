@@ -14,7 +14,7 @@ import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,6 +43,17 @@ class ScanState(Struct, frozen=True, kw_only=True):
     finished_at: datetime | None = None
     problems: tuple[str, ...] = ()
     bad_lines: int = 0
+
+
+class History(Protocol):
+    """The user's, or the demo's."""
+
+    is_demo: bool
+
+    def open(self) -> "AbstractContextManager[Usage]": ...
+    def scan_state(self) -> ScanState: ...
+    def start_scan(self) -> None: ...
+    def stop_scan(self) -> None: ...
 
 
 class RealHistory:

@@ -1,8 +1,9 @@
 """A made-up history in memory: the sessions of the demo's story, after some weeks of others like them."""
 
 import sqlite3
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cached_property
 from random import Random
@@ -33,15 +34,18 @@ class _Thread(NamedTuple):
 
 
 class DemoHistory:
-    """Touches no file. It is for one thread at a time."""
+    """Touches no file. Its index is one connection, so threads take turns."""
 
     is_demo = True
 
     def __init__(self, story: Sequence[o.Observation], now: datetime) -> None:
         self._story, self._now = story, now
+        self._turn = threading.Lock()
 
-    def open(self) -> AbstractContextManager[Usage]:
-        return nullcontext(self._usage)
+    @contextmanager
+    def open(self) -> Iterator[Usage]:
+        with self._turn:
+            yield self._usage
 
     def scan_state(self) -> ScanState:
         return ScanState(total_bytes=0, finished_at=self._now)
