@@ -11,6 +11,7 @@ from garrison.base.text import decode_saved
 
 REPOSITORY_FILE = "garrison.toml"
 MAX_BYTES = 1_000_000
+HOST_NAME = "a name or address that `ssh` takes, such as build or ada@10.0.0.7, other than local"
 
 
 class Settings(NamedTuple):
@@ -53,6 +54,14 @@ class Settings(NamedTuple):
     worktree_setup: str | None = None
     # A model's name, or a glob of names, to its dollars for a million tokens of each kind, in the order of the file.
     prices: Mapping[str, Mapping[str, float]] = {}
+    # The remote hosts to watch, as `ssh` knows them.
+    hosts: Sequence[str] = ()
+    # A host's name to the shell text that starts Garrison there.
+    host_commands: Mapping[str, str] = {}
+    # A host's name to the seconds between its readings, if it is not to be streamed.
+    host_batches_s: Mapping[str, int] = {}
+
+    ledger_url: str | None = None
 
 
 class ReleaseSettings(NamedTuple):
@@ -113,6 +122,12 @@ def _is_command(value: Any) -> bool:
     return not value or value[0].startswith(("/", "~/")) or (value[0] != "" and "/" not in value[0])
 
 
+def is_host_name(name: str) -> bool:
+    """Nothing that ssh would take for an option, or that a shell would read when a command with it is pasted."""
+    is_plain = name.isascii() and all(letter.isalnum() or letter in "_.@:/%+-" for letter in name)
+    return is_plain and 0 < len(name) <= 255 and name[0] != "-" and name != "local"
+
+
 def _is_price(value: Any) -> bool:
     required, optional = {"input", "output"}, {"cache_read", "cache_write", "cache_write_1h"}
     if not (isinstance(value, dict) and required <= value.keys() <= required | optional):
@@ -145,6 +160,12 @@ _GUARD_KEYS = {
     "guard.distill_commands": _Key("guard_distill_commands", *_COMMANDS),
     "guard.distill_except": _Key("guard_distill_except", *_COMMANDS),
 }
+_REMOTE_KEYS = {
+    "remote.hosts": _Key("hosts", f"a list, each {HOST_NAME}", _list_of(is_host_name)),
+    "remote.commands.*": _Key("host_commands", 'shell text, such as "~/venv/bin/garrison"', _is_text, private=True),
+    "remote.batch_every_s.*": _Key("host_batches_s", "a whole number of seconds, from 5 to 3600", _whole(5, 3_600)),
+}
+_LEDGER_KEYS = {"ledger.url": _Key("ledger_url", 'a PostgreSQL URL, or "local"', _is_text, private=True)}
 _SHELL = 'a shell command, or "" for none', _is_text_or_empty
 _PATHS = 'a list of paths in the project, such as ["src/version.go"]', _list_of(_is_text)
 _RELEASE_KEYS = {
@@ -175,6 +196,8 @@ def load_settings(
     keys = {
         **_REPOSITORY_KEYS,
         **_GUARD_KEYS,
+        **_LEDGER_KEYS,
+        **_REMOTE_KEYS,
         "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
         **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
         "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
@@ -209,6 +232,11 @@ def handoff_settings(worktree: Path) -> Settings:
 def guard_section() -> Settings:
     """The defaults under the user's `[guard]` table alone, so that a wrong key elsewhere switches no guard off."""
     return _overlay(Settings(), config_file(), _GUARD_KEYS, only="guard")
+
+
+def ledger_url() -> str | None:
+    """From the user's `[ledger]` table alone, so that a wrong key elsewhere costs no worker its report."""
+    return _overlay(Settings(), config_file(), _LEDGER_KEYS, only="ledger").ledger_url
 
 
 def with_release(settings: ReleaseSettings, path: Path) -> ReleaseSettings:

@@ -2,6 +2,7 @@
 
 import click
 
+from garrison.cli.hosts import asker
 from garrison.world.terms import MAX_SNOOZE_MINUTES, SNOOZE_MINUTES, Silence
 
 _alert_id = click.argument("alert_id", metavar="ID")
@@ -49,6 +50,12 @@ def _silence(alert_id: str, silence: Silence | None, minutes: int = SNOOZE_MINUT
     from garrison.monitor.live import Monitor
     from garrison.monitor.settings import user_settings
 
+    own_id, _, host = alert_id.partition("@")
+    if host:
+        from garrison.monitor.remote.wishes import SilenceAlert
+
+        asker(host)(SilenceAlert(own_id, silence, minutes))
+        return
     with Monitor(user_settings()) as monitor:
         monitor.poll()
         monitor.silence(alert_id, silence, minutes)

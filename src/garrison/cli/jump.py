@@ -1,28 +1,30 @@
 """`garrison jump`"""
 
-import json
-
 import click
 
-from garrison.cli.output import json_option
+from garrison.cli.hosts import asker, on_host_option
+from garrison.cli.output import json_option, show
 
 
 @click.command()
 @click.argument("name")
+@on_host_option
 @json_option
-def jump(name: str, as_json: bool) -> None:
+def jump(name: str, as_json: bool, host: str | None = None) -> None:
     """Go to a session: focus its tmux pane, or say where to look.
 
     NAME is its name, its id or the start of its id.
     """
-    from garrison.monitor import live
-    from garrison.monitor.jump import go_to
+    from garrison.monitor.live import Monitor
+    from garrison.monitor.remote.wishes import Jump
     from garrison.monitor.settings import user_settings
-    from garrison.world.renaming import find_session
+    from garrison.world.hosts import off_host, on_host
 
-    settings = user_settings()
-    world = live.status(settings)
-    session = find_session(world.sessions, name)
-    arrival = go_to(world, session.id, settings.root_pid)
-    said = {"session": session.id, "name": session.name, **arrival._asdict()}
-    click.echo(json.dumps(said, indent=2) if as_json else arrival.message)
+    if host is not None:
+        jumped = asker(host)(Jump(off_host(name, host)))
+        jumped = jumped._replace(session=on_host(jumped.session, host), message=f"On {host}: {jumped.message}")
+    else:
+        with Monitor(user_settings(), with_load=False, adds_edits=False) as monitor:
+            monitor.poll()
+            jumped = Jump(name).grant(monitor)
+    show(jumped._asdict(), jumped.message, as_json=as_json)

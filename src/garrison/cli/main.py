@@ -25,6 +25,7 @@ from garrison.cli.hook import hook
 from garrison.cli.install import install, uninstall
 from garrison.cli.jump import jump
 from garrison.cli.lease import lease
+from garrison.cli.ledger import ledger
 from garrison.cli.load import load
 from garrison.cli.log import log as show_log
 from garrison.cli.mcp import mcp
@@ -36,6 +37,7 @@ from garrison.cli.service import service
 from garrison.cli.signals import signals
 from garrison.cli.sprint import sprint
 from garrison.cli.status import status
+from garrison.cli.stream import stream
 from garrison.cli.ticket import ticket
 from garrison.cli.top import top
 from garrison.cli.up import up
@@ -44,9 +46,9 @@ from garrison.cli.wave import wave
 from garrison.cli.worktree import worktree
 
 _COMMANDS = [
-    *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service),
+    *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service, stream),
     *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
-    *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint),
+    *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint, ledger),
     *(usage, dochistory, audit, diet, classify, release),
 ]
 _INTERRUPTED = 130

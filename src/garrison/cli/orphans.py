@@ -7,15 +7,31 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garrison.cli.hosts import asker
 from garrison.cli.output import json_option
+from garrison.world.terms import LOCAL_HOST
 
 if TYPE_CHECKING:
     from garrison.monitor.cleanup import Cleanup
+    from garrison.monitor.remote.asking import RemoteCleanup
 
+_HOST = "garrison.host"
 _PID = click.IntRange(1, 2**31 - 1)
 
 
+def _note_host(context: click.Context, _: click.Parameter, host: str | None) -> None:
+    """The flag may stand before the subcommand or after it."""
+    if host is not None and context.meta.setdefault(_HOST, host) != host:
+        raise click.UsageError("Give only one --host.")
+
+
+_host_option = click.option(
+    "--host", metavar="NAME", callback=_note_host, expose_value=False, help="Do it on this host, through ssh."
+)
+
+
 @click.group(invoke_without_command=True)
+@_host_option
 @json_option
 @click.pass_context
 def orphans(context: click.Context, as_json: bool) -> None:
@@ -26,7 +42,7 @@ def orphans(context: click.Context, as_json: bool) -> None:
 
     with _cleanup() as cleanup:
         found = cleanup.leftovers()
-    _report(found, lambda: leftovers(found), as_json=as_json)
+    _report(found, lambda: leftovers(found, host=_host()), as_json=as_json)
 
 
 @orphans.command()
@@ -41,6 +57,7 @@ def orphans(context: click.Context, as_json: bool) -> None:
     help="Accept that it listens on this port. Repeat it for each.",
 )
 @click.option("--allow-unix", is_flag=True, help="Accept that it listens on Unix sockets.")
+@_host_option
 @json_option
 def inspect(pids: tuple[int, ...], everything: bool, ports: tuple[int, ...], allow_unix: bool, as_json: bool) -> None:
     """Show what a stop would end, and give a token for it. Stops nothing."""
@@ -52,12 +69,13 @@ def inspect(pids: tuple[int, ...], everything: bool, ports: tuple[int, ...], all
     allowed = (*ports, UNIX_SOCKETS) if allow_unix else ports
     with _cleanup() as cleanup:
         result = cleanup.inspect_all(allowed) if everything else cleanup.inspect(pids, allowed)
-    _report(result, lambda: inspection(result), as_json=as_json, failed=result.token is None)
+    _report(result, lambda: inspection(result, host=_host()), as_json=as_json, failed=result.token is None)
 
 
 @orphans.command()
 @click.argument("token")
 @click.option("--grace", metavar="SECONDS", type=click.IntRange(0, 600), help="From TERM to KILL.  [default: 5]")
+@_host_option
 @json_option
 def stop(token: str, grace: int | None, as_json: bool) -> None:
     """Check again, then stop what that inspection showed. A token works once, within 60 seconds."""
@@ -65,43 +83,62 @@ def stop(token: str, grace: int | None, as_json: bool) -> None:
 
     with _cleanup() as cleanup:
         report = cleanup.stop(token, grace)
-    _report(report, lambda: view.stop(report), as_json=as_json, failed=bool(report.refusals or report.survivors))
+    _report(
+        report,
+        lambda: view.stop(report, host=_host()),
+        as_json=as_json,
+        failed=bool(report.refusals or report.survivors),
+    )
 
 
 @orphans.command()
 @click.argument("pid", type=_PID)
 @click.option("--undo", is_flag=True, help="Stop keeping it.")
+@_host_option
 @json_option
 def keep(pid: int, undo: bool, as_json: bool) -> None:
     """Say that a process is meant to run on, so that neither it nor its children are orphans."""
     with _cleanup() as cleanup:
         (cleanup.release if undo else cleanup.keep)(pid)
-    said = "is no longer kept." if undo else f"is kept while it runs. `garrison orphans keep --undo {pid}` undoes that."
+    command = f"garrison orphans --host {_host()}" if _is_remote() else "garrison orphans"
+    said = "is no longer kept." if undo else f"is kept while it runs. `{command} keep --undo {pid}` undoes that."
     _report({"pid": pid, "kept": not undo}, lambda: f"Process {pid} {said}", as_json=as_json)
 
 
 @orphans.command()
 @click.option("--limit", type=click.IntRange(1, 1_000_000), default=20, show_default=True, help="How many to show.")
+@_host_option
 @json_option
 def stops(limit: int, as_json: bool) -> None:
     """List the recorded stops, newest first."""
     from garrison.monitor.cleanup import recorded_stops
+    from garrison.monitor.remote.wishes import ListStops
     from garrison.terminal import orphans as view
 
-    recorded = recorded_stops(limit)
-    _report({"stops": recorded}, lambda: view.stops(recorded), as_json=as_json)
+    recorded = asker(_host())(ListStops(limit)) if _is_remote() else recorded_stops(limit)
+    _report({"stops": recorded}, lambda: view.stops(recorded, host=_host()), as_json=as_json)
 
 
 @contextmanager
-def _cleanup() -> Iterator["Cleanup"]:
-    from garrison.monitor.cleanup import Cleanup
+def _cleanup() -> Iterator["Cleanup | RemoteCleanup"]:
     from garrison.monitor.live import Monitor
     from garrison.monitor.settings import user_settings
 
-    with Monitor(user_settings(), with_load=False) as monitor:
-        cleanup = monitor.cleanup()
-        assert isinstance(cleanup, Cleanup)
-        yield cleanup
+    if _is_remote():
+        from garrison.monitor.remote.asking import RemoteCleanup
+
+        yield RemoteCleanup(_host(), asker(_host()))
+    else:
+        with Monitor(user_settings(), with_load=False) as monitor:
+            yield monitor.cleanup()
+
+
+def _host() -> str:
+    return str(click.get_current_context().meta.get(_HOST, LOCAL_HOST))
+
+
+def _is_remote() -> bool:
+    return _host() != LOCAL_HOST
 
 
 def _report(result: object, as_text: Callable[[], str], *, as_json: bool, failed: bool = False) -> None:

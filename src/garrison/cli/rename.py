@@ -2,12 +2,16 @@
 
 import click
 
+from garrison.cli.hosts import asker, on_host_option
+from garrison.cli.output import say
+
 
 @click.command()
 @click.argument("session")
 @click.argument("name", required=False)
 @click.option("--reset", is_flag=True, help="Go back to the generated name.")
-def rename(session: str, name: str | None, reset: bool) -> None:
+@on_host_option
+def rename(session: str, name: str | None, reset: bool, host: str | None = None) -> None:
     """Give a session a name of your own.
 
     SESSION is its name now, its id or the start of its id. NAME has 1 to 24 characters.
@@ -18,11 +22,15 @@ def rename(session: str, name: str | None, reset: bool) -> None:
     if reset == (name is not None):
         raise click.UsageError("Give either a NAME or --reset.")
     from garrison.monitor.live import Monitor
+    from garrison.monitor.remote.wishes import Rename
     from garrison.monitor.settings import user_settings
-    from garrison.world.renaming import find_session
+    from garrison.world.hosts import off_host
+    from garrison.world.renaming import fit_name
 
-    with Monitor(user_settings()) as monitor:
-        monitor.poll()
-        before = find_session(monitor.world().sessions, session)
-        monitor.rename(before.id, name)
-        click.echo(f"{before.name} is now called {find_session(monitor.world().sessions, before.id).name}.")
+    if host is not None:
+        before, after = asker(host)(Rename(off_host(session, host), None if name is None else fit_name(name)))
+    else:
+        with Monitor(user_settings()) as monitor:
+            monitor.poll()
+            before, after = Rename(session, name).grant(monitor)
+    say(f"{before} is now called {after}.")

@@ -86,14 +86,18 @@ def run(port: int | None) -> None:
 
     For a machine with no systemd: start this from autostart, cron or tmux.
     """
-    from garrison.monitor.live import Monitor
     from garrison.monitor.service.finding import address, keep_port, proven_link, service_port
     from garrison.monitor.settings import user_settings
+    from garrison.monitor.watching import watching
     from garrison.server.serve import listen, serve
 
     settings = user_settings()
     port = _fixed_port(port, settings.port)
-    with listen(port, exactly=True) as listener, Monitor(settings) as monitor, suppress(KeyboardInterrupt):
+    with (
+        listen(port, exactly=True) as listener,
+        watching(settings, settings.hosts) as monitor,
+        suppress(KeyboardInterrupt),
+    ):
         # Plain `garrison` goes on opening one that already runs.
         other = service_port()
         if not (other and other != port and proven_link(other)):

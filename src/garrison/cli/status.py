@@ -7,33 +7,38 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garrison.cli.hosts import chosen, hosts_options
 from garrison.cli.output import json_option, report
 
 if TYPE_CHECKING:
     from garrison.world.model import World
 
 LINE_PATIENCE_S = 5
+# So that a slow host costs the line only that host.
+_LINE_HOSTS_S = 3.5
 
 
 @click.command()
 @json_option
 @click.option("--line", is_flag=True, help="Print one short line, for a tmux or shell status bar.")
-def status(as_json: bool, line: bool = False) -> None:
+@hosts_options
+def status(as_json: bool, line: bool = False, hosts: tuple[str, ...] = (), local: bool = False) -> None:
     """Show every live agent, most urgent first. Needs no running server."""
     if line:
-        _report_line(as_json)
+        _report_line(as_json, hosts, local)
     else:
-        report(_world(), as_json=as_json)
+        report(_world(hosts, local), as_json=as_json)
 
 
-def _world() -> "World":
-    from garrison.monitor import live
+def _world(hosts: tuple[str, ...], local: bool, patience_s: float | None = None) -> "World":
+    from garrison.monitor import watching
     from garrison.monitor.settings import user_settings
 
-    return live.status(user_settings())
+    settings = user_settings()
+    return watching.status(settings, chosen(settings, hosts, local), patience_s)
 
 
-def _report_line(as_json: bool) -> None:
+def _report_line(as_json: bool, hosts: tuple[str, ...], local: bool) -> None:
     """A status bar ignores stderr, and keeps its last line while we hang, so trouble too has to be a line."""
 
     def say(line: str) -> None:
@@ -51,7 +56,7 @@ def _report_line(as_json: bool) -> None:
     try:
         from garrison.terminal.line import status_line
 
-        line = status_line(_world())
+        line = status_line(_world(hosts, local, _LINE_HOSTS_S))
     finally:
         turn.acquire()
         watchdog.cancel()

@@ -1,7 +1,7 @@
 """Readings of the machine and of its sessions' process trees, for a command that has no server to ask."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from garrison.base.config import Settings
 from garrison.sensors.load.sensor import EVERY_S, SECOND_AFTER_S, LoadSensor
 from garrison.world.load import Load
-from garrison.world.model import Host, Session
-from garrison.world.terms import Activity
+from garrison.world.model import Host, Session, World
+from garrison.world.terms import Activity, Link
 
 if TYPE_CHECKING:
     from garrison.monitor.live import Monitor
@@ -28,8 +28,32 @@ class Gauge(NamedTuple):
     hosts: tuple[Host, ...] = ()
 
 
-def gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None, None]:
-    """The first comes as soon as there are rates, which take two readings; the rest at the sensor's pace."""
+def gauges(
+    settings: Settings, *, with_sessions: bool, hosts: Sequence[str] = (), once: bool = False
+) -> Generator[Gauge, None, None]:
+    """The first comes as soon as there are rates, which take two readings; the rest at the sensor's pace.
+
+    With `once`, the hosts are waited for and read as a batch. Otherwise they are streamed.
+    """
+    with ExitStack() as stack:
+        local = stack.enter_context(closing(_local_gauges(settings, with_sessions=with_sessions)))
+        if not hosts:
+            yield from local
+            return
+        from garrison.monitor.remote.fleet import await_batches, following
+
+        followers = stack.enter_context(following(settings, hosts, once=once))
+        if once:
+            await_batches(followers)
+        for load, sessions, _ in local:
+            parts = [follower.part(datetime.now(UTC)) for follower in followers]
+            if sessions is not None:
+                heard = (part for part in parts if part.hosts[0].link is Link.CONNECTED)
+                sessions += [session for part in heard for session in _largest_first(part)]
+            yield Gauge(load, sessions, tuple(part.hosts[0] for part in parts))
+
+
+def _local_gauges(settings: Settings, *, with_sessions: bool) -> Generator[Gauge, None, None]:
     with ExitStack() as stack:
         sensor = stack.enter_context(closing(LoadSensor(patience_s=_PATIENCE_S)))
         monitor = None
@@ -60,5 +84,9 @@ def _measured(monitor: "Monitor") -> list[Session]:
 
 def _running(monitor: "Monitor") -> list[Session]:
     monitor.poll()
-    roots = [s for s in monitor.world().sessions if s.parent_id is None and s.activity is not Activity.ENDED]
+    return _largest_first(monitor.world())
+
+
+def _largest_first(world: World) -> list[Session]:
+    roots = [s for s in world.sessions if s.parent_id is None and s.activity is not Activity.ENDED]
     return sorted(roots, key=lambda session: (-(session.memory_bytes or 0), session.name))

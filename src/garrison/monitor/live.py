@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -32,7 +32,8 @@ from garrison.world.terms import SNOOZE_MINUTES, Silence
 from garrison.world.view import describe
 
 if TYPE_CHECKING:
-    from garrison.monitor.source import Cleaner
+    from garrison.monitor.cleanup import Cleanup
+    from garrison.monitor.jump import Arrival
 
 
 class Monitor:
@@ -91,7 +92,7 @@ class Monitor:
         """Read what is new, and say whether there was anything."""
         with self._lock:
             now, before = now or datetime.now(UTC), self._state
-            state = reduce(before, self._observations(now), now)
+            state = self._fold(before, self._observations(now), now)
             if state.milestones != before.milestones:
                 self._ledger.hurry()
             more = [
@@ -99,9 +100,9 @@ class Monitor:
                 *self._ledger.poll(now, state.milestones, self._hooks.problem or self._leases.problem),
             ]
             if more:
-                state = reduce(state, more, now)
+                state = self._fold(state, more, now)
             self._state = state
-            return _news(state) != _news(before)
+            return news(state) != news(before)
 
     def world(self, now: datetime | None = None) -> World:
         return describe(self._state, now or datetime.now(UTC))
@@ -115,24 +116,31 @@ class Monitor:
                 self._store.silence(wish)
             else:
                 self._store.restore(alert_id)
-            self._state = reduce(self._state, [self._store.read()], now)
+            self._state = self._fold(self._state, [self._store.read()], now)
 
     def rename(self, session_id: str, name: str | None) -> None:
         """Give a session a name; with None, its generated one."""
         now = datetime.now(UTC)
         with self._lock:
             self._store.change_names(lambda stored: renamed(self._state, stored, session_id, name, now), now)
-            self._state = reduce(self._state, [self._store.read()], now)
+            self._state = self._fold(self._state, [self._store.read()], now)
 
-    def cleanup(self) -> "Cleaner":
+    def cleanup(self) -> "Cleanup":
         from garrison.monitor.cleanup import Cleanup
 
         return Cleanup(self._state.settings, self._fresh_state)
 
     def jump(self, session_id: str) -> str:
-        from garrison.monitor.jump import jump
+        return self.go_to(session_id).message
 
-        return jump(self.world(), session_id, self._state.settings.root_pid)
+    def go_to(self, session_id: str) -> "Arrival":
+        from garrison.monitor.jump import go_to
+
+        return go_to(self.world(), session_id, self._state.settings.root_pid)
+
+    def _fold(self, state: State, observations: Iterable[o.Observation], now: datetime) -> State:
+        """Every observation passes here, under the lock."""
+        return reduce(state, observations, now)
 
     def _fresh_state(self) -> State:
         self.poll()
@@ -155,7 +163,7 @@ class Monitor:
         yield from self._worktrees.poll(now)
 
 
-def _news(state: State) -> object:
+def news(state: State) -> object:
     """All but the load and the times of the readings, which always change and wait for the next heartbeat."""
     health = [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
     return state.sessions, state.silences, state.milestones, state.background, state.quotas, health

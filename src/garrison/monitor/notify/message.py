@@ -9,7 +9,7 @@ from garrison.base.git import find_checkout
 from garrison.base.text import encodable, printable
 from garrison.world.model import Alert, Notification, World
 from garrison.world.raising import listed
-from garrison.world.terms import AlertKind, Severity
+from garrison.world.terms import LOCAL_HOST, AlertKind, Severity
 
 _LINES = 5
 _LONGEST_LINE = 300
@@ -36,6 +36,7 @@ class Item:
     worktree: str | None
     branch: str | None
     sessions: tuple[Who, ...]
+    host: str = LOCAL_HOST
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,8 +96,10 @@ def _item(alert: Alert, world: World) -> Item:
     own = [by_id[session_id] for session_id in alert.sessions if session_id in by_id]
     worktree = alert.worktree or next((s.worktree or s.cwd for s in own), None)
     # A session can contest a worktree that is not its own, and an orphan's session may have left.
-    there = next((s for s in (*own, *world.sessions) if worktree and worktree == (s.worktree or s.cwd)), None)
-    repository, branch = (there.repository, there.branch) if there else _from_git(worktree, world)
+    place = alert.host, worktree
+    there = next((s for s in (*own, *world.sessions) if worktree and place == (s.host, s.worktree or s.cwd)), None)
+    on_disk = worktree if alert.host == LOCAL_HOST else None
+    repository, branch = (there.repository, there.branch) if there else _from_git(on_disk, world)
     return Item(
         id=alert.id,
         kind=alert.kind,
@@ -108,6 +111,7 @@ def _item(alert: Alert, world: World) -> Item:
         worktree=worktree,
         branch=branch,
         sessions=tuple(Who(id=s.id, name=s.name, vendor=s.vendor) for s in own),
+        host=alert.host,
     )
 
 

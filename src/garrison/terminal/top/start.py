@@ -1,6 +1,7 @@
 """Paint, load, then hand the terminal to the view."""
 
 import time
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
@@ -10,17 +11,20 @@ from garrison.terminal.top.splash import splash
 from garrison.terminal.tty import claim_terminal
 
 if TYPE_CHECKING:
+    from garrison.base.config import Settings
     from garrison.monitor.source import Source
+
+    HostChoice = Callable[[Settings], Sequence[str]]
 
 START_TIMES = "top-start-times"
 
 
-def run(*, demo: bool) -> None:
+def run(*, demo: bool, choose_hosts: "HostChoice" = lambda settings: settings.hosts) -> None:
     claim_terminal("top", "`garrison status`")
     began, times = time.monotonic(), None if demo else state_dir() / START_TIMES
     with ExitStack() as stack:
         with splash(pace.expected_s(times) if times else None):
-            source = _demo() if demo else _monitor(stack)
+            source = _demo() if demo else _monitor(stack, choose_hosts)
             source.poll()
             from garrison.terminal.top.app import Top
 
@@ -36,8 +40,9 @@ def _demo() -> "Source":
     return Demo()
 
 
-def _monitor(stack: ExitStack) -> "Source":
-    from garrison.monitor.live import Monitor
+def _monitor(stack: ExitStack, choose_hosts: "HostChoice") -> "Source":
     from garrison.monitor.settings import user_settings
+    from garrison.monitor.watching import watching
 
-    return stack.enter_context(Monitor(user_settings()))
+    settings = user_settings()
+    return stack.enter_context(watching(settings, choose_hosts(settings)))

@@ -1,0 +1,1 @@
+"""Remote hosts: following them from here, and what `garrison stream` does at their end."""

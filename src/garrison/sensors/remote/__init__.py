@@ -1,0 +1,1 @@
+"""Observations from another machine, through the user's own `ssh`."""
