@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.postgres import Postgres
 from tests.support.running import Server, new_repository
 
 settings.register_profile(
@@ -15,6 +16,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 KEPT_VARIABLES = ("PATH", "CI")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Keep every test's work store on PostgreSQL.")
 
 
 def pytest_configure():
@@ -44,6 +49,39 @@ def config(home):
     path.parent.mkdir()
     path.write_text(f"processes.root_pid = {os.getpid()}\n")
     return path
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server, home, monkeypatch):
+    """The session's server, with an empty database that is this test's ledger."""
+    postgres_server.clear()
+    monkeypatch.setenv("GARRISON_LEDGER", postgres_server.url)
+    return postgres_server
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.postgres)])
+def engine(request, home):
+    """Runs a test on both engines of the work store."""
+    if request.param == "postgres":
+        request.getfixturevalue("postgres")
+    return request.param
+
+
+@pytest.fixture
+def sqlite_only():
+    """For a test about `work.db` or the ticket files themselves, which `--postgres` leaves on them."""
+
+
+@pytest.fixture(autouse=True)
+def _chosen_engine(request, home):
+    if request.config.getoption("--postgres") and not {"engine", "sqlite_only"} & {*request.fixturenames}:
+        request.getfixturevalue("postgres")
 
 
 @pytest.fixture

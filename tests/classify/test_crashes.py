@@ -78,6 +78,7 @@ def test_workers_share_a_batch_and_never_an_item(rubric, service, spawn):
     assert (len(classify.batches()), {row["state"] for out in outs for row in read_csv(out)}) == (1, {"needs_review"})
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_live_workers_calls_are_not_unknown_and_a_dead_ones_are(rubric, service, spawn):
     holding(service)
     write_items(numbered(3))
@@ -151,6 +152,7 @@ def test_a_second_interrupt_does_not_wait(rubric, service, spawn):
 
 
 @pytest.mark.parametrize("changed", [False, True])
+@pytest.mark.usefixtures("engine")
 def test_a_batch_that_was_cut_off_while_loading_resumes_only_with_the_same_items(rubric, service, monkeypatch, changed):
     def crash(*arguments, **fields):
         raise KeyboardInterrupt

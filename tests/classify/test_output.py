@@ -2,7 +2,6 @@
 
 import json
 import os
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from garrison.ledger.connection import connect
 from garrison.ledger.migrations import WORK_MIGRATIONS
 from garrison.ledger.work import SUPERVISED, WorkStore
 from tests.classify.desk import QUICK_FLAGS, QUICKLY, RUBRIC, numbered, read_csv, states, write_csv, write_items
+from tests.support.postgres import ledger_rows
 from tests.support.running import garrison
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "\n=1"]
@@ -135,17 +135,17 @@ def test_a_paused_batch_exits_with_1_and_says_what_to_do(rubric, service):
     assert f"garrison classify resume {batch} --resend unknown, or --skip unknown" in done.stdout
 
 
-def test_forgetting_a_batch_keeps_what_another_shares(rubric, service, config):
+@pytest.mark.usefixtures("engine")
+def test_forgetting_a_batch_keeps_what_another_shares(rubric, service):
     first = classify.run(rubric, ["shared", "private"], **QUICKLY)
     classify.run(rubric, ["shared"], **QUICKLY)
     classify.forget(first.batch)
-    with closing(sqlite3.connect(config.parent / "work.db")) as ledger:
-        assert [ledger.execute(f"SELECT count(*) FROM {t}").fetchone() for t in ("batch", "item", "answer")] == [
-            (1,)
-        ] * 3
+    counted = [ledger_rows(f"SELECT count(*) FROM {table}") for table in ("batch", "item", "answer")]
+    assert counted == [[(1,)]] * 3
     assert states() == ["needs_review"]
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_ledger_from_before_batches_keeps_its_rows(rubric, config, home):
     with closing(connect(config.parent / "work.db", WORK_MIGRATIONS[:2], 1)) as old, old:
         old.execute("INSERT INTO sprint VALUES (?, 'one', 1, 'kept')", (str(home),))
@@ -154,6 +154,7 @@ def test_a_ledger_from_before_batches_keeps_its_rows(rubric, config, home):
         assert rows.get("sprint", "one") == "kept"
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_sprints_worker_starts_no_batch(rubric, service, config, monkeypatch):
     monkeypatch.setenv(SUPERVISED, str(config.parent / "work.db"))
     with pytest.raises(UserError, match="does not write to the ledger"):

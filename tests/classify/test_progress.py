@@ -4,10 +4,14 @@ import json
 import subprocess
 import threading
 
+import pytest
+
 from garrison import classify
 from tests.classify.desk import QUICK_FLAGS, numbered, write_items
 from tests.support.running import COMMAND, eventually
 from tests.support.tmux import Tmux
+
+pytestmark = pytest.mark.usefixtures("engine")
 
 
 def stall_after(service, calls):

@@ -1,9 +1,7 @@
 """The paid back end: the real SDK against a loopback server."""
 
 import socket
-import sqlite3
 import threading
-from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -11,6 +9,7 @@ import pytest
 from garrison import classify
 from garrison.base.errors import UserError
 from tests.classify.desk import QUICKLY, counts, edit, numbered, states, write_csv
+from tests.support.postgres import ledger_rows
 from tests.support.typesafe import KEY, MODEL, TOKENS, Call, reply
 
 GOOD = {"bug": 0.9, "billing": 0.05, "account": 0.05}
@@ -41,13 +40,13 @@ def test_the_request_carries_the_rubric_and_the_result_its_origin(rubric, servic
     assert (status.cost_usd, status.max_spent_usd) == (TOKENS, TOKENS)
 
 
-def test_the_marker_is_committed_before_the_request_arrives(rubric, service, config):
+@pytest.mark.usefixtures("engine")
+def test_the_marker_is_committed_before_the_request_arrives(rubric, service):
     found = []
 
     def look(call):
-        with closing(sqlite3.connect(config.parent / "work.db")) as ledger:
-            query = "SELECT state FROM answer JOIN item ON item.answer = answer.id WHERE cells = json_array(?)"
-            found.extend(ledger.execute(query, (call.text,)))
+        query = "SELECT state FROM answer JOIN item ON item.answer = answer.id WHERE cells = ?"
+        found.extend(ledger_rows(query, f'["{call.text}"]'))
         call.answer()
 
     service.behave = look

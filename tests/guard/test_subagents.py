@@ -135,6 +135,7 @@ def test_an_end_that_no_hook_saw_fails_loudly(claude, handoffs):
     assert (f"{stopped.id} FAILED" in answer.for_agent, "FAILED" in answer.for_person) == (True, True)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_locked_work_store_lets_the_message_through(claude, handoffs, config):
     child = claude.subagent(assign(handoffs).text)
     with closing(sqlite3.connect(config.parent / "work.db")) as other:

@@ -142,6 +142,7 @@ def test_an_ignored_scope_is_judged_by_its_times(handoffs, shop, change):
     assert handoffs.accept(id).changed == ("build",)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_pruned_snapshot_is_stale_unless_nothing_changed(handoffs, shop):
     (shop / "draft.md").write_text("uncommitted")
     id = reported(handoffs)

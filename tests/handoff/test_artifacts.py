@@ -4,6 +4,8 @@ from garrison.handoff.api import Handoffs
 from tests.handoff.shop import refusal, reported
 from tests.support.running import new_repository
 
+pytestmark = pytest.mark.usefixtures("engine")
+
 TEXT = "".join(f"第{number}行 🙂\r\n" for number in range(1_000))
 
 

@@ -139,6 +139,7 @@ def test_another_clone_compares_with_the_commit_that_brought_the_file(repo):
     assert "This clone does not have the recorded tree" in resumed_text(resumed)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_copied_file_compares_with_its_commit_or_admits_that_it_cannot(repo, file, home):
     (repo / "never-pushed").touch()
     write_handoff(repo)
@@ -165,6 +166,7 @@ def test_a_damaged_stamp_never_reaches_git(repo, file):
     assert (resumed.written_tree, resumed.changed, "Kept" in resumed.text) == (None, None, True)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_branch_without_commits_will_do(home):
     git(home, "init")
     (home / "first").touch()

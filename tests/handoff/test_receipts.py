@@ -9,6 +9,8 @@ from garrison.handoff.snapshot import tree_id
 from tests.handoff.shop import refusal
 from tests.support.running import git, new_repository
 
+pytestmark = pytest.mark.usefixtures("engine")
+
 # Its result hangs on a file outside the tree.
 FLAKY = ["test", "-e", "../weather"]
 

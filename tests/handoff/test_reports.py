@@ -6,6 +6,8 @@ import pytest
 from garrison.handoff.api import State, Status, parse_report
 from tests.handoff.shop import brief, finding, refusal, report
 
+pytestmark = pytest.mark.usefixtures("engine")
+
 
 @pytest.fixture
 def id(handoffs):

@@ -58,6 +58,7 @@ def race(spawn, shop, shared):
     return dict(line.split(" ", 1) for line in lines)
 
 
+@pytest.mark.usefixtures("engine")
 def test_writers_that_race_to_make_the_store_lose_nothing(handoffs, shop, spawn, path):
     assert not path.exists()
     markers = race(spawn, shop, "")
@@ -68,6 +69,7 @@ def test_writers_that_race_to_make_the_store_lose_nothing(handoffs, shop, spawn,
     assert [len(status.assignments) for status in handoffs.wave_status()] == [24]
 
 
+@pytest.mark.usefixtures("engine")
 def test_of_writers_that_race_for_one_assignment_one_counts_and_all_are_kept(handoffs, shop, spawn):
     id = handoffs.brief(brief()).id
     race(spawn, shop, id)
@@ -76,6 +78,7 @@ def test_of_writers_that_race_for_one_assignment_one_counts_and_all_are_kept(han
     assert [each.id for each in reports if not each.late] == [handoffs.assignment(id).report]
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_writer_killed_in_its_transaction_leaves_nothing_half_done(handoffs, shop):
     id = handoffs.brief(brief()).id
     assert subprocess.run([sys.executable, "-c", KILLED_MIDWAY, id], cwd=shop).returncode == -9
@@ -83,6 +86,7 @@ def test_a_writer_killed_in_its_transaction_leaves_nothing_half_done(handoffs, s
     assert handoffs.submit(id, report()).late is None
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_store_of_version_1_opens_whole(repo, path):
     shutil.copy(Path(__file__).with_name("work-1.db"), path)
     for table in ("wave", "assignment", "report", "artifact", "artifact_text", "receipt"):
@@ -101,10 +105,11 @@ def test_a_store_of_version_1_opens_whole(repo, path):
     assert handoffs.check_gate(live=True).receipt.command[0] == "sh"
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_the_store_is_private_and_in_wal_mode(handoffs, path):
     handoffs.brief(brief())
     assert path.stat().st_mode & 0o777 == 0o600
-    assert (sql(path, "PRAGMA journal_mode"), sql(path, "PRAGMA user_version")) == ([("wal",)], [(3,)])
+    assert (sql(path, "PRAGMA journal_mode"), sql(path, "PRAGMA user_version")) == ([("wal",)], [(4,)])
 
 
 @pytest.mark.parametrize(
@@ -116,6 +121,7 @@ def test_the_store_is_private_and_in_wal_mode(handoffs, path):
         (lambda path: sql(path, "UPDATE assignment SET body = '{}'"), "missing required field"),
     ],
 )
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_newer_or_damaged_store_is_refused_and_left_untouched(handoffs, path, harm, named):
     id = handoffs.brief(brief()).id
     harm(path)
@@ -126,6 +132,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_untouched(handoffs, path, 
     assert path.read_bytes() == before
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_store_that_cannot_take_a_receipt_runs_no_command(handoffs, shop, path):
     path.mkdir()
     assert "cannot be used" in refusal(handoffs.run_gate, ["touch", "ran"])

@@ -8,6 +8,8 @@ from garrison.handoff.api import Handoffs, State, Status
 from tests.handoff.shop import brief, finding, rally, refusal, report, reported
 from tests.support.running import new_repository
 
+pytestmark = pytest.mark.usefixtures("engine")
+
 STUCK = {"status": "failed", "summary": "The import of the cache still fails with KeyError."}
 CONSTRAINT = "Treat the deployed settings file as authoritative."
 

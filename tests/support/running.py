@@ -36,7 +36,8 @@ def git(folder, *arguments):
 def new_repository(folder):
     folder.mkdir(parents=True)
     git(folder, "init", "--initial-branch=main")
-    git(folder, "commit", "--allow-empty", "--message=Start")
+    # With the folder, or two that are made in one second would have the same first commit, and count as clones.
+    git(folder, "commit", "--allow-empty", "--message=Start", f"--message={str(folder)!a}")
     return folder
 
 

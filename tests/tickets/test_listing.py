@@ -6,6 +6,8 @@ from garrison.base.errors import UserError
 from garrison.tickets import list_tickets, read_ticket, start_ticket
 from tests.tickets.support import put
 
+pytestmark = pytest.mark.usefixtures("engine")
+
 
 def numbers(listing):
     return [ticket.number for ticket in listing.tickets]

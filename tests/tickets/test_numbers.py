@@ -14,6 +14,7 @@ from tests.support.running import git
 from tests.tickets.support import commit, put, race, sibling
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_200_reservations_from_16_processes_in_two_worktrees_differ_though_other_callers_are_killed(repo, spawn):
     roots = [repo, sibling(repo)]
 
@@ -42,6 +43,7 @@ def test_without_git_reservations_still_differ(home, spawn):
     assert sorted(int(number) for output in outputs for number in output) == list(range(1, 21))
 
 
+@pytest.mark.usefixtures("engine")
 def test_asking_changes_nothing(repo):
     before = sorted(repo.rglob("*"))
     assert (next_number(repo), next_number(repo)) == (1, 1)
@@ -70,6 +72,7 @@ def test_the_next_number_is_the_highest_plus_one(repo, name, expected):
     assert next_number(repo) == expected
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_siblings_uncommitted_ticket_counts_and_a_vanished_sibling_is_no_error(repo):
     side = sibling(repo)
     put(side, "archive/007-theirs.md")
@@ -112,12 +115,14 @@ def test_hundreds_of_refs_take_no_more_processes_than_one(repo, monkeypatch):
     assert processes_for(1) == processes_for(400)
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_number_is_not_given_again_when_its_draft_is_out_of_sight(repo):
     reserve_ticket(repo, "Stashed")
     git(repo, "stash", "--include-untracked")
     assert reserve_ticket(repo).number == 2
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_branch_without_commits_and_a_folder_below_the_root_will_do(home):
     git(home, "init")
     (home / "src").mkdir()
@@ -154,6 +159,7 @@ def test_a_title_cannot_pose_as_a_field_or_be_endless(repo):
         reserve_ticket(repo, "x" * 301)
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_lock_that_harnez_takes_is_held_while_a_draft_is_written(repo, monkeypatch):
     def sync(_):
         with (repo / "issues/.reserve.lock").open() as lock, pytest.raises(BlockingIOError):

@@ -8,6 +8,7 @@ import pytest
 from garrison.base.errors import UserError
 from garrison.handoff import receipts
 from garrison.handoff.records import Site
+from garrison.ledger.origin import this_machine
 from garrison.tickets import (
     Reason,
     Refused,
@@ -19,7 +20,10 @@ from garrison.tickets import (
     read_ticket,
     start_ticket,
 )
+from tests.support.postgres import ledger_rows
 from tests.tickets.support import put, race, sibling
+
+pytestmark = pytest.mark.usefixtures("engine")
 
 
 @pytest.fixture
@@ -76,8 +80,12 @@ def test_the_claim_of_a_removed_worktree_can_be_ended(repo, side):
     assert open_ticket(repo, 1, force=True).ready
 
 
-def test_a_caller_killed_midway_leaves_a_whole_file_and_a_claim_to_take_over(repo, side, spawn):
-    codes, _ = race(spawn, [f"die_at('replace', 2); start_ticket({str(side)!r}, 1)"])
+def test_a_caller_killed_midway_leaves_a_whole_file_and_a_claim_to_take_over(repo, side, spawn, engine):
+    open_ticket(repo, 1)
+    this_machine()
+    # As the ticket's file is replaced, which on this machine comes after the claim's.
+    nth = 2 if engine == "sqlite" else 1
+    codes, _ = race(spawn, [f"die_at('replace', {nth}); start_ticket({str(side)!r}, 1)"])
     assert (codes, read_ticket(side, 1).status) == ([-signal.SIGKILL], Status.OPEN)
     dead = refusal(start_ticket, repo).ticket.claim
     assert start_ticket(repo, 1, take_over=dead.id).status is Status.IN_PROGRESS
@@ -144,9 +152,12 @@ def test_a_wrong_number_creates_nothing(repo):
     assert os.listdir(repo) == [".git"]
 
 
-def test_a_damaged_claim_is_not_taken_for_none(repo, side):
+def test_a_damaged_claim_is_not_taken_for_none(repo, side, engine):
     start_ticket(repo, 1)
-    (repo / ".git/garrison/tickets/claim-1.json").write_text("{")
+    if engine == "sqlite":
+        (repo / ".git/garrison/tickets/claim-1.json").write_text("{")
+    else:
+        ledger_rows("UPDATE ticket SET body = '{'")
     with pytest.raises(UserError, match=r"delete .*claim-1\.json"):
         start_ticket(side, 1)
 

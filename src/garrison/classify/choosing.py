@@ -35,7 +35,8 @@ def choose(rubric: Rubric, name: str, model: str | os.PathLike[str] | None) -> C
 
 
 def choose_again(rubric: Rubric, batch: Batch) -> Choice:
-    choice = choose(rubric, batch.backend, batch.model if batch.backend == TYPESAFE else batch.model_folder)
+    folder = batch.model_folder if batch.is_from_here else None
+    choice = choose(rubric, batch.backend, batch.model if batch.backend == TYPESAFE else folder)
     if choice.backend.model != batch.model:
         raise UserError(
             f"Batch {batch.id} began with the model {batch.model}, and the one here is {choice.backend.model}.",

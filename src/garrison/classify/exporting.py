@@ -51,6 +51,15 @@ def refresh_out(store: BatchStore, id: str, on_note: Callable[[str], None]) -> N
         batch = records.stored_batch(store, id)
         if batch is None or batch.out is None or not batch.loaded:
             return
+        if batch.own_out is None:
+            on_note(
+                f"Its output, {batch.out}, is on {batch.out_machine}, and is not written from here. "
+                f"For the results, run `garrison classify export {batch.id} -o FILE`."
+            )
+            return
+        if store.is_shared and batch.out_machine is None and not os.path.exists(batch.out):
+            # It is older than the shared ledger, and shows no sign of being from here.
+            return
         found, hasher = content_hashes(Path(batch.out)), hashlib.sha256()
         if not set(found) <= set(batch.out_hashes):
             on_note(

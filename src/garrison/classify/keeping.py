@@ -14,7 +14,6 @@ from garrison.classify.records import Which
 from garrison.classify.reviewing import Review
 from garrison.classify.tracking import Tracker
 from garrison.ledger.batches import BatchStore, batch_store
-from garrison.ledger.presence import is_worked_on
 
 
 def status(batch: Which = None) -> Status:
@@ -48,7 +47,7 @@ def review(batch: Which = None, *, on_note: Callable[[str], None] = lambda note:
 def export(batch: Which, path: str | os.PathLike[str], *, gold: bool = False, force: bool = False) -> int:
     """Write the results, or with `gold` the reviewed items as labels. Gives the number of rows."""
     with _opened(batch) as (store, found):
-        check_target(Path(path), [found.items, records.rubric_of(store, found).examples_file])
+        check_target(Path(path), [found.own_items, records.rubric_of(store, found).examples_file])
         if os.path.lexists(path) and not force:
             raise UserError(f"{path} already exists, and is left as it is.", hint="Name another file, or add --force.")
         return (write_gold if gold else write_results)(store, found, Path(path))
@@ -60,7 +59,7 @@ def forget(batch: Which) -> Status:
         found = records.find_batch(store, batch)
         last = status_of(store, found)
         with store.writing():
-            if is_worked_on(found.id):
+            if store.is_worked_on(found.id):
                 raise UserError(f"Batch {found.id} is being worked on.", hint="Stop its workers first.")
             store.remove_batch(found.id)
         Tracker(store, found, Listener()).count(forgotten=True)

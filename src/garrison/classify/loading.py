@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from garrison.classify.model import Batch, Limits, State, classifier_id, digest
 from garrison.classify.rubric import Rubric
 from garrison.classify.tables import Table
 from garrison.ledger.batches import BatchStore, Taken
+from garrison.ledger.origin import this_machine
 
 MAX_ITEMS = 10_000_000
 # Few enough that others wait only a moment for the store.
@@ -54,6 +56,7 @@ def draft_batch(
         text_at=text_at,
         total=rows.count,
         started_at=datetime.now(UTC).astimezone(),
+        machine=this_machine(),
     )
 
 
@@ -83,16 +86,19 @@ def joined(store: BatchStore, draft: Batch, limits: Mapping[str, float]) -> Batc
         loaded=known.loaded,
         limits=with_limits(known.limits, limits),
         out=out,
-        out_hashes=hashes + known.out_hashes[-2:] if draft.out == known.out else hashes,
+        out_machine=draft.machine if draft.out else known.out_machine,
+        out_hashes=hashes + known.out_hashes[-2:] if draft.out == known.own_out else hashes,
     )
 
 
 def open_batch(store: BatchStore, draft: Batch, rubric: Rubric, limits: Mapping[str, float]) -> Batch:
-    with store.writing():
+    def keep() -> Batch:
         records.keep_rubric(store, rubric)
         batch = joined(store, draft, limits)
         store.put_batch(batch.id, records.encoded(batch))
-    return batch
+        return batch
+
+    return store.repeatably(keep)
 
 
 def load_items(store: BatchStore, batch: Batch, table: Table) -> Batch:
@@ -104,12 +110,12 @@ def load_items(store: BatchStore, batch: Batch, table: Table) -> Batch:
         for position, (cells, as_json) in chunk:
             text = cells[batch.text_at].strip()
             items.append((Taken(position, digest(classifier, text), as_json), State.PENDING if text else State.EMPTY))
-        with store.writing():
-            store.add_items(batch.id, items)
+        store.repeatably(partial(store.add_items, batch.id, items))
     if rows.hash != batch.items_hash:
         with store.writing():
             store.remove_batch(batch.id)
         raise UserError(f"{table.name} has changed since the batch began.", hint="Start it again with `run`.")
+    store.study_items()
     return records.change(store, batch.id, loaded=True)
 
 

@@ -11,6 +11,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from garrison.ledger.batches import Bar
+from garrison.ledger.origin import is_this_machine
 from garrison.world.terms import BatchState
 
 
@@ -75,6 +76,22 @@ class Batch(Struct, frozen=True, kw_only=True):
     started_at: datetime
     # Why its last worker stopped early.
     paused_because: str | None = None
+    # Where `folder`, `items` and `model_folder` are, and where `out` is.
+    machine: str | None = None
+    out_machine: str | None = None
+
+    @property
+    def is_from_here(self) -> bool:
+        return is_this_machine(self.machine)
+
+    @property
+    def own_items(self) -> str | None:
+        return self.items if self.is_from_here else None
+
+    @property
+    def own_out(self) -> str | None:
+        """Its output, if that is a file of this machine."""
+        return self.out if is_this_machine(self.out_machine) else None
 
     @property
     def classifier(self) -> str:

@@ -7,7 +7,6 @@ import msgspec
 from garrison.classify.labelled import TYPESAFE
 from garrison.classify.model import STUCK, WAITING, Batch, Result, State, Status
 from garrison.ledger.batches import BatchStore, Row
-from garrison.ledger.presence import is_worked_on
 from garrison.world.terms import BatchState
 
 
@@ -18,7 +17,7 @@ def status_of(store: BatchStore, batch: Batch) -> Status:
     counts[State.PENDING] += batch.total - stored.total()
     state = BatchState.FINISHED
     if any(counts[each] for each in (*WAITING, *STUCK)):
-        state = BatchState.RUNNING if is_worked_on(batch.id) else BatchState.PAUSED
+        state = BatchState.RUNNING if store.is_worked_on(batch.id) else BatchState.PAUSED
     billed, unbilled, _ = store.tokens(batch.id)
     return Status(
         batch=batch.id,

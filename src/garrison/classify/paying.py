@@ -8,16 +8,19 @@ pending. Calls run in threads of their own; only the thread that calls `drain` t
 import math
 import time
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import NamedTuple
 
+from garrison.classify import replies
 from garrison.classify.backends import Answer, Failure, PaidBackend
 from garrison.classify.loading import text_of
 from garrison.classify.model import Batch, State
 from garrison.classify.records import stored_batch
 from garrison.classify.tracking import Tracker
-from garrison.ledger.batches import BatchStore, Taken, Tokens
+from garrison.ledger.batches import BatchStore, Taken
+from garrison.ledger.outages import OutageError
 
 # The lower of the limits that TypeSafe has published.
 _TOKENS_A_SECOND = 100_000
@@ -62,6 +65,10 @@ class Till:
             while self._calls and not self._stop.is_set():
                 self._collect(_TICK_S)
             raise
+        except OutageError as error:
+            kept = f"The answers in hand ({count}) are kept on this machine. " if (count := self._put_aside()) else ""
+            hint = f"{kept}Once the server is back, run `garrison classify resume {self._batch.id}` here."
+            raise OutageError(error.message, hint=hint) from error
         return self._pause
 
     def _send_all(self) -> None:
@@ -77,19 +84,9 @@ class Till:
         return self._has_more and not self._pause and not self._stop.is_set()
 
     def _send_next(self) -> bool:
-        with self._store.writing():
-            items = self._store.pending(self._batch.id, self._after, 1)
-            self._has_more = bool(items)
-            if not items:
-                return False
-            text = text_of(self._batch, items[0].cells)
-            most, tokens = self._backend.most_tokens(text), self._store.tokens(self._batch.id)
-            held = most + tokens.excess
-            if not self._can_afford(tokens.billed + tokens.open + held):
-                return False
-            self._store.take(items, self._worker, State.IN_FLIGHT)
-            self._store.put_tokens(self._batch.id, tokens._replace(open=tokens.open + held))
-        call = _Call(items[0], most, held, time.monotonic())
+        if (call := self._store.step(self._worker, self._take)) is None:
+            return False
+        call, text = call._replace(sent_at=time.monotonic()), text_of(self._batch, call.item.cells)
         self._calls.add(call)
         self._after = call.item.position
         gap_s = max(60 / self._limits.requests_per_minute, self._backend.likely_tokens(text) / _TOKENS_A_SECOND)
@@ -97,6 +94,20 @@ class Till:
         # A daemon, so that a call which hangs cannot keep the process alive.
         Thread(target=lambda: self._replies.put((call, self._backend.ask(text))), daemon=True).start()
         return True
+
+    def _take(self) -> _Call | None:
+        items = self._store.pending(self._batch.id, self._after, 1)
+        self._has_more = bool(items)
+        if not items:
+            return None
+        most = self._backend.most_tokens(text_of(self._batch, items[0].cells))
+        tokens = self._store.tokens(self._batch.id)
+        held = most + tokens.excess
+        if not self._can_afford(tokens.billed + tokens.open + held):
+            return None
+        self._store.take(items, self._worker, State.IN_FLIGHT)
+        self._store.put_tokens(self._batch.id, tokens._replace(open=tokens.open + held))
+        return _Call(items[0], most, held, time.monotonic())
 
     def _can_afford(self, tokens: int) -> bool:
         # As they are now, since another command may have lowered the cap.
@@ -127,16 +138,14 @@ class Till:
         if call not in self._calls:
             # It was given up on, and the user may since have resent it.
             return
-        state = "answered" if isinstance(outcome, Answer) else outcome.state
-        billed = 0 if state in (State.PENDING, State.REFUSED) else outcome.tokens
-        with self._store.writing():
-            self._store.settle(call.item.answer, state, outcome.columns())
-            if billed is not None:
-                was = self._store.tokens(self._batch.id)
-                excess = max(was.excess, billed - call.most_tokens)
-                self._store.put_tokens(self._batch.id, Tokens(was.billed + billed, was.open - call.held_tokens, excess))
+        reply = replies.reply_of(call.item.answer, outcome, call.most_tokens, call.held_tokens)
+        try:
+            self._store.step(self._worker, partial(replies.settle, self._store, self._batch.id, self._worker, reply))
+        except OutageError:
+            self._replies.put((call, outcome))
+            raise
         self._calls.remove(call)
-        if state == State.PENDING:
+        if reply.state == State.PENDING:
             self._after, self._has_more = min(self._after, call.item.position - 1), True
         else:
             self._tracker.advance(1)
@@ -144,6 +153,19 @@ class Till:
             self._back_off(call, outcome)
         elif call.sent_at > self._failed_at:
             self._failures, self._width = 0, self._limits.concurrency
+
+    def _put_aside(self) -> int:
+        """The answers that the ledger cannot take. They are paid for, so those on their way are waited for."""
+        kept = []
+        with suppress(Empty):
+            while self._calls:
+                call, outcome = self._replies.get(timeout=self._limits.timeout_s)
+                if call in self._calls and isinstance(outcome, Answer):
+                    kept.append(replies.reply_of(call.item.answer, outcome, call.most_tokens, call.held_tokens))
+                self._calls.discard(call)
+        if kept:
+            replies.put_aside(self._batch.id, kept)
+        return len(kept)
 
     def _back_off(self, call: _Call, failure: Failure) -> None:
         # Calls that were under way together have met one fault, not several.

@@ -51,12 +51,15 @@ def all_batches(store: BatchStore) -> list[Batch]:
 
 def change(store: BatchStore, id: str, **fields: Any) -> Batch:
     """Only these fields, since another worker may have changed others."""
-    with store.writing():
+
+    def keep() -> Batch:
         if (batch := stored_batch(store, id)) is None:
             raise UserError(f"Batch {id} has been forgotten.", hint="Start it again with `garrison classify run`.")
         batch = msgspec.structs.replace(batch, **fields)
         store.put_batch(id, encoded(batch))
-    return batch
+        return batch
+
+    return store.repeatably(keep)
 
 
 def find_batch(store: BatchStore, which: Which, prefer: Callable[[Batch], bool] = lambda batch: True) -> Batch:
@@ -64,12 +67,14 @@ def find_batch(store: BatchStore, which: Which, prefer: Callable[[Batch], bool] 
     if not batches:
         raise UserError("There is no batch yet.", hint="Start one with `garrison classify run`.")
     if which is None:
+        # What a teammate used last is meant only by one who has no batch of their own.
+        batches = [batch for batch in batches if batch.is_from_here or batch.own_out] or batches
         return next(filter(prefer, batches), batches[0])
     named = [batch for batch in batches if which and batch.id.startswith(os.fspath(which))]
     if len(named) > 1:
         raise UserError(f"{len(named)} batches begin with `{which}`.", hint="Give more of the id.")
     path = os.path.realpath(which)
-    if found := named or [batch for batch in batches if path in (batch.out, batch.items)]:
+    if found := named or [batch for batch in batches if path in (batch.own_out, batch.own_items)]:
         return found[0]
     raise UserError(f"No batch has the id or the file `{which}`.", hint="`garrison classify status` lists them.")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from garrison.base.errors import UserError
-from garrison.classify import records
+from garrison.classify import records, replies
 from garrison.classify.backends import PaidBackend
 from garrison.classify.choosing import LOCAL, Choice, choose, choose_again
 from garrison.classify.costs import Preview, estimate
@@ -24,7 +24,6 @@ from garrison.classify.tables import Table, open_table
 from garrison.classify.tracking import Tracker
 from garrison.classify.working import work
 from garrison.ledger.batches import BatchStore, batch_store
-from garrison.ledger.presence import present
 from garrison.world.terms import BatchState
 
 Pathish = str | PathLike[str]
@@ -53,16 +52,18 @@ def run(
 ) -> Status:
     """Classify a file, a folder or a list of texts. Called again with the same, it goes on where it stopped."""
     listener = listener or Listener()
-    with batch_store() as store:
+    with batch_store(listener.on_note) as store:
         checked, table, choice, draft = _plan(
             store, rubric, items, out, backend, model, text_column, encoding, listener
         )
         if out is not None:
             draft = msgspec.structs.replace(draft, out=stored_path(Path(out)), out_hashes=content_hashes(Path(out)))
         batch = _start(store, draft, checked, choice, table, limits, listener)
-        if draft.out and draft.out != batch.out:
+        if draft.out and draft.out != batch.own_out:
             # A worker that joined later has named another output.
             write_results(store, batch, Path(draft.out))
+            if batch.own_out is None:
+                return status_of(store, batch)
         return _finish(store, batch, listener)
 
 
@@ -80,7 +81,7 @@ def preview(
 ) -> Preview:
     """Check all that `run` checks, and estimate its cost. Nothing is sent or stored, and no key is needed."""
     listener = listener or Listener()
-    with batch_store() as store:
+    with batch_store(listener.on_note) as store:
         _, table, choice, draft = _plan(store, rubric, items, out, backend, model, text_column, encoding, listener)
         return estimate(store, joined(store, draft, limits), choice.backend, table)
 
@@ -98,9 +99,10 @@ def resume(
     if not {*resend} <= {*STUCK, State.SKIPPED} or not {*skip} <= {*STUCK} - {*resend}:
         hint = f"Name each of {', '.join(STUCK)} at most once. Skipped items can be resent too."
         raise UserError("Items in that state cannot be resent or skipped, or not both.", hint=hint)
-    with batch_store() as store, ExitStack() as stack:
+    with batch_store(listener.on_note) as store, ExitStack() as stack:
         found = records.find_batch(store, batch)
         found = records.change(store, found.id, limits=with_limits(found.limits, limits), paused_because=None)
+        replies.deliver(store, found.id)
         counts, choice = status_of(store, found).counts, None
         if any(counts[State(state)] for state in (*WAITING, *resend)):
             choice = choose_again(records.rubric_of(store, found), found)
@@ -109,7 +111,7 @@ def resume(
             for old, new in (dict.fromkeys(resend, State.PENDING) | dict.fromkeys(skip, State.SKIPPED)).items():
                 store.move(found.id, old, new)
         if choice:
-            with present(found.id) as worker:
+            with store.present(found.id) as worker:
                 found = found if found.loaded else load_items(store, found, _table_again(found))
                 found = work(store, found, choice.backend, worker, listener)
         else:
@@ -133,7 +135,7 @@ def validate(
     listener = listener or Listener()
     if not 0 < precision < 1:
         raise UserError(f"A precision of {precision:g} cannot be shown.", hint="Give a share below 1, such as 0.95.")
-    with batch_store() as store:
+    with batch_store(listener.on_note) as store:
         checked = _checked(store, rubric, listener)
         labelled = read_labelled(Path(gold), checked.names, listener.on_note, text_column, encoding)
         refuse_overlap(checked, labelled, str(gold))
@@ -210,8 +212,9 @@ def _start(
     planned = joined(store, draft, limits)
     if isinstance(choice.backend, PaidBackend):
         listener.on_note(str(estimate(store, planned, choice.backend, table)))
-    with _connected(choice, planned), present(draft.id) as worker:
+    with _connected(choice, planned), store.present(draft.id) as worker:
         batch = open_batch(store, draft, rubric, limits)
+        replies.deliver(store, batch.id)
         batch = batch if batch.loaded else load_items(store, batch, table)
         return work(store, batch, choice.backend, worker, listener)
 
@@ -226,6 +229,9 @@ def _connected(choice: Choice, batch: Batch) -> Iterator[None]:
 
 
 def _table_again(batch: Batch) -> Table:
+    if not batch.is_from_here:
+        problem = f"Batch {batch.id} does not have all its items yet, and they are on {batch.machine}."
+        raise UserError(problem, hint="Wait until they are stored, or resume it there.")
     if batch.items is None or batch.is_gold:
         problem = f"Batch {batch.id} was cut off before its items were stored."
         raise UserError(problem, hint="Start it again as you did the first time. Nothing was sent.")

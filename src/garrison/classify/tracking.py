@@ -19,8 +19,9 @@ class Tracker:
 
     def __init__(self, store: BatchStore, batch: Batch, listener: Listener) -> None:
         self._store, self._batch, self._listener = store, batch, listener
-        checkout = find_checkout(Path(batch.folder))
-        self._worktree = encodable(str(checkout.root)) if checkout else batch.folder
+        folder = Path(batch.folder) if batch.is_from_here else Path.cwd()
+        checkout = find_checkout(folder)
+        self._worktree = encodable(str(checkout.root if checkout else folder))
         self._repository = encodable(str(checkout.repository())) if checkout else None
         self._done, self._count_at, self._announce_at = 0, 0.0, 0.0
 

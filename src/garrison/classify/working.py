@@ -10,7 +10,7 @@ from garrison.classify.loading import text_of
 from garrison.classify.model import WAITING, Batch, Listener, State
 from garrison.classify.paying import Till
 from garrison.classify.tracking import Tracker
-from garrison.ledger.batches import BatchStore
+from garrison.ledger.batches import BatchStore, Taken
 
 _CHUNK = 64
 _MOST_THREADS = 4
@@ -41,19 +41,21 @@ def work(store: BatchStore, batch: Batch, backend: FreeBackend | PaidBackend, wo
 def _drain_free(
     store: BatchStore, batch: Batch, backend: FreeBackend, worker: str, tracker: Tracker, listener: Listener
 ) -> str | None:
+    def take() -> list[Taken]:
+        items = store.pending(batch.id, after, _CHUNK)
+        store.take(items, worker, "taken")
+        return items
+
+    def settle() -> None:
+        for item, answer in zip(items, answers, strict=True):
+            store.settle(item.answer, "answered", answer.columns())
+
     backend.prepare()
     after = 0
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        while not listener.stop.is_set():
-            with store.writing():
-                items = store.pending(batch.id, after, _CHUNK)
-                store.take(items, worker, "taken")
-            if not items:
-                break
+        while not listener.stop.is_set() and (items := store.step(worker, take)):
             answers = list(pool.map(backend.classify, [text_of(batch, item.cells) for item in items]))
-            with store.writing():
-                for item, answer in zip(items, answers, strict=True):
-                    store.settle(item.answer, "answered", answer.columns())
+            store.step(worker, settle)
             after = items[-1].position
             tracker.advance(len(items))
     if not after:

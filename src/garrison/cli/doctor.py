@@ -46,6 +46,8 @@ def doctor(vendors: tuple[str, ...], live: bool, timeout_s: int, directory: Path
     else:
         from garrison.terminal.doctor import render
 
+        if (shared := report.shared_ledger) and shared.format is not None:
+            say(f"Shared ledger: {shared.server} answers{'' if shared.format else ', and is still empty'}.\n")
         click.echo(render(report), color=True)
     if not report.ok:
         click.get_current_context().exit(1)

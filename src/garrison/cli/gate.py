@@ -1,6 +1,7 @@
 """`garrison gate`"""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -41,7 +42,8 @@ def run(command: tuple[str, ...], live: bool, log: Path | None, directory: Path,
     from garrison.handoff.api import Handoffs
     from garrison.handoff.receipts import outcome
 
-    receipt = Handoffs(directory).run_gate(command, live_log=log, stdout=sys.stderr if as_json else None)
+    stdout = sys.stderr if as_json else None
+    receipt = Handoffs(directory).run_gate(command, live_log=log, stdout=stdout, on_note=partial(say, err=True))
     if as_json:
         show({**msgspec.structs.asdict(receipt), "passed": receipt.passed}, "", as_json=True)
     say(f"Receipt {receipt.id} for tree {receipt.tree[:12]}: {outcome(receipt)}", err=True)

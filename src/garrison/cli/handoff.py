@@ -168,4 +168,6 @@ def _fields(assignment: "Assignment") -> dict[str, object]:
     from msgspec.structs import asdict
 
     fields = asdict(assignment)
+    # Up to a thousand object ids, which mean nothing to a reader.
+    del fields["sketch"]
     return {"assignment": fields.pop("id"), **fields}

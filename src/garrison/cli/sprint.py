@@ -113,7 +113,8 @@ def resume(id: str | None, apply: bool, directory: Path, as_json: bool, **limits
     from garrison.sprint import store, supervisor
     from garrison.sprint.revising import revised
 
-    found = store.named(Site(directory), id)
+    found = store.named(here := Site(directory), id)
+    store.refuse_if_elsewhere(here, found)
     site = Site(Path(found.checkout) if os.path.isdir(found.checkout) else directory)
 
     def amend(sprint: "Sprint") -> None:

@@ -21,18 +21,18 @@ _MAX_REREAD = 20
 def accept(site: Site, id: str) -> Digest:
     with site.records() as records:
         assignment = records.assignments.get(id)
-    survey = surveyed([assignment])
+    survey = surveyed([assignment], site)
     with site.records(write=True) as records:
         assignment = records.assignments.get(id)
         return verdict(records, survey, assignment, alarms.open_signals(records, records.waves.get(assignment.wave)))
 
 
-def surveyed(assignments: Sequence[Assignment]) -> Survey:
+def surveyed(assignments: Sequence[Assignment], site: Site | None = None) -> Survey:
     """Snapshots are the slow part, so they are taken before the write lock is."""
-    survey = Survey()
+    survey = Survey(site)
     for assignment in assignments:
         if assignment.state is State.REPORTED:
-            survey.tree(assignment.worktree)
+            survey.tree(survey.worktree_of(assignment))
     return survey
 
 
@@ -42,7 +42,7 @@ def verdict(records: Records, survey: Survey, assignment: Assignment, signals: S
     submission = records.report_of(assignment)
     if submission is None or not assignment.standing:
         return digest.unjudged(assignment, history)
-    root, tree = Path(assignment.worktree), survey.tree(assignment.worktree)
+    root, tree = Path(worktree := survey.worktree_of(assignment)), survey.tree(worktree)
     runs = records.receipts.newest(tree) if tree else []
     facts = Facts(
         tree=tree,
@@ -56,13 +56,13 @@ def verdict(records: Records, survey: Survey, assignment: Assignment, signals: S
     judged = digest.judge(assignment, submission, facts, [other for other in history if other.id != submission.id])
     records.assignments.change(assignment, verdict=judged.status)
     if judged.status is Status.STALE:
-        return structs.replace(judged, corrected_brief=corrected(assignment, facts.freshness.changed))
+        return structs.replace(judged, corrected_brief=corrected(assignment, facts.freshness.changed, worktree))
     return judged
 
 
-def corrected(assignment: Assignment, changed: Sequence[str]) -> Brief:
+def corrected(assignment: Assignment, changed: Sequence[str], worktree: str | None = None) -> Brief:
     """Its brief for the worktree as it is now: what changed is named, and a deleted path gives way to its folder."""
-    root, brief = Path(assignment.worktree), assignment.brief
+    root, brief = Path(worktree or assignment.worktree), assignment.brief
 
     def surviving(entry: str) -> str:
         if entry.endswith(NEW) or not os.path.isdir(root):
@@ -91,7 +91,7 @@ def _rivals(records: Records, survey: Survey, assignment: Assignment, submission
     nearby = [
         other
         for other in records.recent_assignments()
-        if other.wave != assignment.wave and other.worktree == assignment.worktree
+        if other.wave != assignment.wave and other.is_in(assignment.clone, assignment.worktree)
     ]
     return [
         (other, theirs)

@@ -9,7 +9,7 @@ Values are frozen msgspec structs. Bad input raises `UserError` and changes noth
 not an exception. Each call that writes is one transaction, so any number of threads and processes may call at once.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -28,6 +28,7 @@ from garrison.handoff.model import (
     Location,
     Receipt,
     Report,
+    Sketch,
     State,
     StatedTest,
     Status,
@@ -61,6 +62,7 @@ __all__ = [
     "Receipt",
     "Report",
     "Side",
+    "Sketch",
     "State",
     "StatedTest",
     "Status",
@@ -161,10 +163,18 @@ class Handoffs:
         return artifacts.export(self._site, assignment)
 
     def run_gate(
-        self, command: Sequence[str], *, live_log: Path | None = None, stdout: IO[Any] | None = None
+        self,
+        command: Sequence[str],
+        *,
+        live_log: Path | None = None,
+        stdout: IO[Any] | None = None,
+        on_note: Callable[[str], None] = lambda note: None,
     ) -> Receipt:
-        """Run a command and record its receipt, which is live if `live_log` was written to during the run."""
-        return receipts.run(self._site, command, live_log, stdout)
+        """Run a command and record its receipt, which is live if `live_log` was written to during the run.
+
+        If a shared ledger has gone away by then, it tells `on_note` and waits a minute for it.
+        """
+        return receipts.run(self._site, command, live_log, stdout, on_note)
 
     def check_gate(self, command: Sequence[str] = (), *, live: bool = False) -> Gate:
         """Whether a passing receipt, of `command` if one is given, matches the tree as it is now."""

@@ -17,6 +17,7 @@ from garrison.handoff.accept import corrected
 from garrison.handoff.model import Assignment, Brief, State
 from garrison.handoff.reading import checked
 from garrison.handoff.records import Records, Site, new_id, now
+from garrison.handoff.sketches import sketch_of
 from garrison.handoff.snapshot import tree_id
 from garrison.handoff.survey import Survey
 from garrison.handoff.wording import gist, remark
@@ -32,6 +33,7 @@ def dispatch(
     settings = handoff_settings(site.root)
     brief = briefs.tidied(brief, site.root, settings.max_turns)
     id, at, tree = new_id("asg"), now(), tree_id(site.root)
+    sketch = sketch_of(site.root, tree) if site.is_shared else None
     with site.records(write=True) as records:
         replaced = _not_superseded(records, replaces) if replaces else None
         wave = waves.joined(records, wave_id, replaced)
@@ -40,7 +42,7 @@ def dispatch(
         text = briefs.text_of(id, brief, str(site.root), settings.max_summary_chars, supervised=supervised)
         tokens = estimate_tokens(text)
         briefs.refuse_if_long(brief, tokens, settings.max_brief_tokens)
-        outdated = {other.id: other for other in _asked_before(records, brief, str(site.root), wave.id)}
+        outdated = {other.id: other for other in _asked_before(records, brief, site, wave.id)}
         outdated |= {replaced.id: replaced} if replaced else {}
         assignment = Assignment(
             id=id,
@@ -56,6 +58,8 @@ def dispatch(
             at=at,
             replaces=replaces,
             dropped_decisions=_dropped(list(outdated.values()), brief),
+            clone=site.clone,
+            sketch=sketch,
         )
         for other in outdated.values():
             reason = f"{id} has superseded it{f' in the later wave {wave.id}' if other.wave != wave.id else ''}."
@@ -68,10 +72,13 @@ def correct(site: Site, id: str, correction: str | None, wave_id: str | None) ->
     with site.records() as records:
         assignment = records.assignments.get(id)
         submission = records.report_of(assignment)
-    brief = corrected(assignment, Survey().freshness(assignment, submission).changed if submission else ())
+    survey = Survey(site)
+    changed = survey.freshness(assignment, submission).changed if submission else ()
+    brief = corrected(assignment, changed, survey.worktree_of(assignment))
     if correction := remark(correction, "The correction"):
         brief = structs.replace(brief, inputs=(*brief.inputs, f"Correction: {correction}"))
-    home = next((folder for folder in (assignment.directory, assignment.worktree) if os.path.isdir(folder)), None)
+    is_ours = not site.is_elsewhere(assignment.clone, assignment.worktree)
+    home = next(filter(os.path.isdir, (assignment.directory, assignment.worktree)), None) if is_ours else None
     return dispatch(Site(Path(home)) if home else site, checked(brief, Brief, "The corrected brief"), wave_id, id)
 
 
@@ -92,7 +99,7 @@ def _not_superseded(records: Records, id: str) -> Assignment:
     return assignment
 
 
-def _asked_before(records: Records, brief: Brief, worktree: str, wave_id: str) -> Iterator[Assignment]:
+def _asked_before(records: Records, brief: Brief, site: Site, wave_id: str) -> Iterator[Assignment]:
     """A later wave that puts the same question to the same agent supersedes the earlier one."""
     ids = [wave.id for wave in records.waves.oldest()]
     earlier = set(ids[: ids.index(wave_id)])
@@ -100,7 +107,8 @@ def _asked_before(records: Records, brief: Brief, worktree: str, wave_id: str) -
         if (
             other.standing
             and other.wave in earlier
-            and (other.worktree, other.brief.question) == (worktree, brief.question)
+            and other.is_in(site.clone, str(site.root))
+            and other.brief.question == brief.question
         ):
             yield other
 

@@ -122,6 +122,13 @@ class Status(StrEnum):
     COMPLETE = "COMPLETE"
 
 
+class Sketch(Struct, frozen=True, kw_only=True):
+    """A snapshot, as a committed tree and the mode and object id of each path that differs from it."""
+
+    base: str
+    edits: dict[str, str]
+
+
 class Assignment(Struct, frozen=True, kw_only=True):
     """A brief that was dispatched, with the snapshot (`tree`) of its worktree at that moment."""
 
@@ -149,11 +156,19 @@ class Assignment(Struct, frozen=True, kw_only=True):
     reason: str | None = None
     # What `accept` said last, which an edit since may have undone.
     verdict: Status | None = None
+    # The machine and the git folder that `worktree` belongs to.
+    clone: str | None = None
+    # Only on a shared ledger.
+    sketch: Sketch | None = None
 
     @property
     def standing(self) -> bool:
         """It is neither cancelled nor superseded."""
         return self.state in (State.OPEN, State.REPORTED)
+
+    def is_in(self, clone: str | None, worktree: str) -> bool:
+        """Whether it was dispatched there. Two machines may have the same path."""
+        return self.worktree == worktree and (self.clone == clone or None in (self.clone, clone))
 
 
 class Submission(Struct, frozen=True, kw_only=True):
@@ -173,6 +188,9 @@ class Submission(Struct, frozen=True, kw_only=True):
     # What differed from the dispatch by then: within the scope or cited, and, for a writer, anywhere else.
     changed: tuple[str, ...] = ()
     changed_elsewhere: tuple[str, ...] = ()
+    sketch: Sketch | None = None
+    # False if it came from another clone, whose files could not be compared with the dispatch.
+    compared: bool = True
 
 
 Reported = tuple[Assignment, Submission]

@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +18,7 @@ from garrison.handoff.model import Receipt
 from garrison.handoff.records import Records, Site, new_id, now
 from garrison.handoff.snapshot import changed_paths, tree_id
 from garrison.handoff.wording import one_line, some
+from garrison.ledger.outages import OutageError, Patience
 
 _MAX_CHANGED = 20
 _KILLED = 128
@@ -39,12 +40,20 @@ def passing_receipt(folder: Path, *, live: bool = False) -> Receipt | None:
     return check(Site(folder), live=live).receipt
 
 
-def run(site: Site, command: Sequence[str], live_log: Path | None = None, stdout: IO[Any] | None = None) -> Receipt:
+def run(
+    site: Site,
+    command: Sequence[str],
+    live_log: Path | None = None,
+    stdout: IO[Any] | None = None,
+    on_note: Callable[[str], None] = lambda note: None,
+) -> Receipt:
     if not command or isinstance(command, str):
         raise UserError("There is no command to run.", hint="Give a program and its arguments, as a list.")
     # A store that cannot take the receipt should say so before a long run, not after it.
-    with site.records():
-        pass
+    with site.records(write=site.is_shared) as records:
+        if site.is_shared:
+            # Changes nothing, and shows whether this user may write there.
+            records.rows.replace("receipt", "", "")
     log_before = live_log and stamp(live_log)
     tree, at, started = tree_id(site.root), now(), time.monotonic()
     exit_code = _exit_code(command, site.directory, stdout)
@@ -64,10 +73,23 @@ def run(site: Site, command: Sequence[str], live_log: Path | None = None, stdout
         live=log is not None,
         log=log.id if log else None,
     )
-    with site.records(write=True) as records:
-        if log:
-            artifacts.keep(records, log, log_text)
-        return records.receipts.add(receipt, tree)
+
+    def keep() -> None:
+        with site.records(write=True) as records:
+            if records.receipts.find(receipt.id) is None:
+                if log:
+                    artifacts.keep(records, log, log_text)
+                records.receipts.add(receipt, tree)
+
+    try:
+        Patience(on_wait=on_note).retrying(keep)
+    except OutageError as error:
+        ran, live = shlex.join(command), f"--live --log {shlex.quote(str(live_log))} " if live_log else ""
+        raise OutageError(
+            f"`{ran}` exited with {exit_code}, but has no receipt. {error.message}",
+            hint=f"Once the server is back, run `garrison gate run {live}-- {ran}` again.",
+        ) from error
+    return receipt
 
 
 def check(site: Site, command: Sequence[str] = (), *, live: bool = False) -> Gate:

@@ -1,5 +1,6 @@
 """A directory in a repository, and that repository's records in the work store, as typed values."""
 
+import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,7 +13,10 @@ import msgspec
 from garrison.base.errors import UserError
 from garrison.base.git import real
 from garrison.base.plumbing import find_repository
+from garrison.base.text import encodable
 from garrison.handoff.model import Artifact, Assignment, Receipt, Reported, Submission, Wave
+from garrison.ledger.origin import this_machine
+from garrison.ledger.outages import Patience
 from garrison.ledger.work import Rows, WorkStore
 
 COMPARED = 1_000
@@ -81,7 +85,7 @@ class Records:
 
 
 class Site:
-    """Where a command works. All worktrees of a repository share its records."""
+    """Where a command works. All worktrees of a repository share its records, and on a shared ledger all clones."""
 
     def __init__(self, directory: Path) -> None:
         repository = find_repository(directory)
@@ -93,11 +97,28 @@ class Site:
         self.root = repository.root
         self.common_dir = repository.common_dir
         self._store = WorkStore()
+        self._key: Path | str = self.common_dir
+
+    @property
+    def is_shared(self) -> bool:
+        """Whether other clones see its records."""
+        return self._store.address is not None
+
+    @property
+    def clone(self) -> str:
+        return f"{this_machine()}:{encodable(str(self.common_dir))}"
+
+    def is_elsewhere(self, clone: str | None, trace: Path | str) -> bool:
+        """Whether a record comes from another clone. An old one names none, and is ours if its `trace` is here."""
+        return clone != self.clone if clone else self.is_shared and not os.path.isdir(trace)
+
+    def wait_out_outages(self, patience: Patience) -> None:
+        self._store.patience = patience
 
     @contextmanager
     def records(self, *, write: bool = False) -> Iterator[Records]:
         try:
-            with self._store.transaction(self.common_dir, write=write) as rows:
+            with self._store.transaction(self._key, write=write) as rows:
                 yield Records(rows)
         except msgspec.DecodeError as error:
             raise self._store.unusable(error) from error

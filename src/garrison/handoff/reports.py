@@ -14,22 +14,31 @@ from garrison.handoff.marker import Issued, Marker, MarkerCheck
 from garrison.handoff.model import Assignment, Finding, Report, State, Submission
 from garrison.handoff.reading import too_large
 from garrison.handoff.records import Site, now
-from garrison.handoff.snapshot import changed_paths
+from garrison.handoff.sketches import changed_since, sketch_of
 from garrison.handoff.survey import Survey
 from garrison.handoff.wording import clipped, counted, gist
+from garrison.ledger.outages import OutageError
 
 _MAX_ELSEWHERE = 100
 
 
 def submit(site: Site, id: str, report: Report) -> Submission:
+    try:
+        return _submit(site, id, report)
+    except OutageError as error:
+        hint = f"Keep the report, and submit it to {id} again once the server is back. Sending it twice does no harm."
+        raise OutageError(error.message, hint=hint) from error
+
+
+def _submit(site: Site, id: str, report: Report) -> Submission:
     with site.records() as records:
         assignment = records.assignments.get(id)
-    root = Path(assignment.worktree)
+    root = Path(Survey(site).worktree_of(assignment))
     report = _tidied(report, root)
     text = json.dumps(msgspec.to_builtins(report), indent=2, ensure_ascii=False) + "\n"
     title = f"Report of {assignment.brief.agent}"
     artifact = artifacts.describe(text, title=title, summary=report.summary, kind="report", assignment=id)
-    submission = _submission(assignment, artifact.id, report)
+    submission = _submission(site, root, assignment, artifact.id, report)
     with site.records(write=True) as records:
         assignment = records.assignments.get(id)
         # An agent that never saw the answer may send the same again.
@@ -103,9 +112,10 @@ def _tidied(report: Report, root: Path) -> Report:
     return structs.replace(report, findings=tuple(located(*each) for each in enumerate(report.findings, 1)))
 
 
-def _submission(assignment: Assignment, id: str, report: Report) -> Submission:
-    root, at, tree = Path(assignment.worktree), now(), Survey().tree(assignment.worktree)
-    changed = (changed_paths(root, assignment.tree, tree) if tree else None) or ()
+def _submission(site: Site, root: Path, assignment: Assignment, id: str, report: Report) -> Submission:
+    at, tree = now(), Survey().tree(str(root))
+    differences = changed_since(root, assignment.tree, assignment.sketch, tree) if tree else None
+    changed = differences or ()
     scope = places.with_targets(root, assignment.brief.paths)
     watched = (*scope, *places.with_targets(root, report.cited))
     elsewhere = [path for path in changed if not places.overlaps(path, scope)] if assignment.brief.writable else []
@@ -120,6 +130,8 @@ def _submission(assignment: Assignment, id: str, report: Report) -> Submission:
         tree=tree,
         changed=tuple(path for path in changed if places.overlaps(path, watched)),
         changed_elsewhere=tuple(elsewhere[:_MAX_ELSEWHERE]),
+        sketch=sketch_of(root, tree) if tree and site.is_shared else None,
+        compared=differences is not None or not site.is_elsewhere(assignment.clone, assignment.worktree),
     )
 
 

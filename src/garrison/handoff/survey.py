@@ -13,9 +13,13 @@ from garrison.base.text import decode_saved
 from garrison.handoff.model import Assignment, Location, Submission
 from garrison.handoff.places import overlaps, resolved, with_targets
 from garrison.handoff.quotes import Quotable
-from garrison.handoff.snapshot import absent, changed_paths, tree_id
+from garrison.handoff.records import Site
+from garrison.handoff.sketches import changed_since
+from garrison.handoff.snapshot import absent, tree_id
 
 MAX_CITED_BYTES = 20_000_000
+_PRUNED = "The tree has changed, and git has pruned the snapshot that would show where."
+_NOT_HERE = "The tree differs, and this clone lacks the commit that would show where: push it, and fetch it here."
 
 
 class Freshness(NamedTuple):
@@ -31,8 +35,15 @@ class Freshness(NamedTuple):
 class Survey:
     """One look: each worktree's snapshot is taken once, however many reports are judged."""
 
-    def __init__(self) -> None:
+    def __init__(self, site: Site | None = None) -> None:
+        self._site = site
         self._trees: dict[str, str | None] = {}
+
+    def worktree_of(self, assignment: Assignment) -> str:
+        """Its own. For one that was dispatched in another clone, the worktree that we are in stands for that."""
+        if self._site and self._site.is_elsewhere(assignment.clone, assignment.worktree):
+            return str(self._site.root)
+        return assignment.worktree
 
     def tree(self, worktree: str) -> str | None:
         """None if the worktree is gone."""
@@ -43,15 +54,17 @@ class Survey:
 
     def freshness(self, assignment: Assignment, submission: Submission) -> Freshness:
         """What the agent was meant to edit must be as it was reported; all else, as it was dispatched."""
-        root, tree = Path(assignment.worktree), self.tree(assignment.worktree)
+        root, tree = Path(worktree := self.worktree_of(assignment)), self.tree(worktree)
         if tree is None:
             return Freshness(lost=f"Its worktree, {root}, is gone.")
         own = with_targets(root, assignment.brief.writable)
         watched = with_targets(root, (*assignment.brief.paths, *submission.report.cited))
-        since_dispatch = changed_paths(root, assignment.tree, tree)
-        since_report = submission.tree and changed_paths(root, submission.tree, tree) if own else ()
+        if not submission.compared:
+            return Freshness(lost="It was reported from a clone that lacked the commit on which it was dispatched.")
+        since_dispatch = changed_since(root, assignment.tree, assignment.sketch, tree)
+        since_report = submission.tree and changed_since(root, submission.tree, submission.sketch, tree) if own else ()
         if since_dispatch is None or not isinstance(since_report, tuple):
-            return Freshness(lost="The tree has changed, and git has pruned the snapshot that would show where.")
+            return Freshness(lost=_NOT_HERE if self._site and self._site.is_shared else _PRUNED)
         # An edit that was there when it reported counts even if it was undone since: the agent may have read it.
         changed = {path for path in (*since_dispatch, *submission.changed) if not overlaps(path, own)}
         changed.update(since_report)

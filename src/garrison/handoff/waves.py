@@ -108,7 +108,7 @@ def merge(site: Site, id: str | None) -> Merge:
     with site.records() as records:
         id = _chosen(records, id).id
         members = records.assignments.oldest(id)
-    survey = accept.surveyed(members)
+    survey = accept.surveyed(members, site)
     with site.records(write=True) as records:
         wave, members = records.waves.get(id), records.assignments.oldest(id)
         waiting = tuple(assignment.id for assignment in members if assignment.state is State.OPEN)

@@ -260,6 +260,22 @@ WORK_MIGRATIONS = (
         "CREATE INDEX answer_by_worker ON answer (worker) WHERE worker IS NOT NULL",
         "CREATE INDEX answer_by_decision ON answer (decided) WHERE decided IS NOT NULL",
     ),
+    (
+        # What sharing needs. `naming.py`, `registers.py`, `attendance.py` and `merging.py` explain one table each.
+        "CREATE TABLE repository (name TEXT PRIMARY KEY, remote TEXT NOT NULL)",
+        """CREATE TABLE ticket (
+            repository TEXT NOT NULL,
+            id TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            body TEXT NOT NULL,
+            PRIMARY KEY (repository, id),
+            UNIQUE (repository, number)
+        )""",
+        "CREATE TABLE worker (id TEXT PRIMARY KEY, batch TEXT NOT NULL, machine TEXT NOT NULL, step BIGINT NOT NULL)",
+        "CREATE TABLE received (hash TEXT PRIMARY KEY)",
+        # A hook knows an assignment by its id alone.
+        "CREATE INDEX assignment_by_id ON assignment (id)",
+    ),
 )
 
 

@@ -1,4 +1,4 @@
-"""Which workers of batches are alive. Each holds a lock on a file, which the kernel drops however the worker dies."""
+"""Which of this machine's batch workers live. Each holds a lock on a file, which the kernel drops however it dies."""
 
 import fcntl
 import os

@@ -43,6 +43,7 @@ class Cancellation(Struct, frozen=True, kw_only=True):
 def cancel(site: Site, target: str | None, patience_s: float = PATIENCE_S) -> Cancellation:
     """`target` is a sprint, or the assignment of one worker. With none, it is the one sprint that is under way."""
     sprint = _sprint_of(site, target)
+    store.refuse_if_elsewhere(site, sprint)
     id, assignment = sprint.id, target if target != sprint.id else None
     over = {each.assignment for each in sprint.workers if each.state is not WorkerState.RUNNING}
     over |= {run.id for run in sprint.runs if run.ending}
@@ -65,7 +66,7 @@ def cancel(site: Site, target: str | None, patience_s: float = PATIENCE_S) -> Ca
 
 def clean(site: Site, id: str) -> list[str]:
     """Remove its worktrees, with their edits, and its workers' output. The branch and the record stay."""
-    store.load(site, id)
+    store.refuse_if_elsewhere(site, store.load(site, id))
     with _in_hand(site, id) as watch:
         sprint = watch.sprint
         paths = [each.path for each in sprint.worktrees.values()]
@@ -96,6 +97,7 @@ def _sprint_of(site: Site, target: str | None) -> Sprint:
     if target:
         owner = (sprint for sprint in sprints if any(each.assignment == target for each in sprint.workers))
         return next(owner, None) or store.current(site, target)
+    sprints = [each for each in sprints if store.is_ours(site, each)]
     running = [each for each in sprints if each.state is SprintState.RUNNING]
     found = running or [each for each in sprints if each.state in (SprintState.INTERRUPTED, SprintState.PAUSED)]
     if not found:

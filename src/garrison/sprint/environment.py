@@ -5,6 +5,7 @@ from pathlib import Path
 
 from garrison.base.git import real
 from garrison.base.plumbing import outside_git
+from garrison.ledger.address import VARIABLE
 from garrison.vendors.marks import without_sessions
 
 _STARTUP = Path(__file__).with_name("startup")
@@ -18,6 +19,8 @@ def environment_for(folder: Path, copy: Path, checkout: Path) -> dict[str, str]:
         return str(twin) if os.path.exists(twin) else entry
 
     environ = outside_git(without_sessions(os.environ))
+    # It may hold a password, and only the supervisor writes to the ledger.
+    environ.pop(VARIABLE, None)
     for name in environ.keys() & {"PATH", "VIRTUAL_ENV"}:
         environ[name] = os.pathsep.join(map(moved, environ[name].split(os.pathsep)))
     return environ | {

@@ -209,6 +209,8 @@ class Sprint(Struct, kw_only=True):
     # Found along the way, for the report.
     not_checked: list[str] = []
     shared: list[str] = []
+    # The machine and the git folder that its paths, its pids and its branch belong to.
+    clone: str | None = None
 
 
 class Halt(Exception):  # noqa: N818 - an outcome, not a fault

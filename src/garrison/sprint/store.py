@@ -1,7 +1,8 @@
 """Where a sprint is kept: its record in the work store, and a folder for what only its own machine needs.
 
 The folder holds the workers' output, requests to cancel, and a lock that the supervisor holds. The kernel drops that
-lock with its owner, so it is the one test of whether a sprint still runs.
+lock with its owner, so it is the one test of whether a sprint still runs. Of another clone's sprint, only the record
+is known: it is shown as it was saved, and never touched.
 """
 
 import fcntl
@@ -47,10 +48,22 @@ def load(site: Site, id: str) -> Sprint:
         return msgspec.json.decode(body, type=Sprint)
 
 
+def is_ours(site: Site, sprint: Sprint) -> bool:
+    return not site.is_elsewhere(sprint.clone, folder_of(sprint.id))
+
+
+def refuse_if_elsewhere(site: Site, sprint: Sprint) -> None:
+    if not is_ours(site, sprint):
+        raise UserError(
+            f"{sprint.id} belongs to another clone ({sprint.clone or sprint.checkout}), with its processes and files.",
+            hint=f"Run this there. `garrison sprint report {sprint.id}` works anywhere.",
+        )
+
+
 def current(site: Site, id: str) -> Sprint:
     """As it is: one that was saved as running and has no supervisor is interrupted."""
     sprint = load(site, id)
-    if sprint.state is SprintState.RUNNING and not is_supervised(id):
+    if sprint.state is SprintState.RUNNING and is_ours(site, sprint) and not is_supervised(id):
         # It may have ended well since the first look.
         sprint = load(site, id)
         if sprint.state is SprintState.RUNNING:
@@ -59,12 +72,12 @@ def current(site: Site, id: str) -> Sprint:
 
 
 def named(site: Site, id: str | None) -> Sprint:
-    """With no id, the latest."""
+    """With no id, the latest of this clone, or else of any."""
     if id:
         return current(site, id)
-    if not (latest := newest(site, 1)):
+    if not (latest := newest(site, None if site.is_shared else 1)):
         raise UserError("This repository has had no sprint.", hint="`garrison sprint run` starts one.")
-    return latest[0]
+    return next((each for each in latest if is_ours(site, each)), latest[0])
 
 
 def newest(site: Site, limit: int | None = None) -> list[Sprint]:

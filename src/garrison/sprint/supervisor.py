@@ -5,6 +5,7 @@ from threading import Event
 
 from garrison.base.errors import UserError
 from garrison.handoff.records import Site
+from garrison.ledger.outages import Patience
 from garrison.sprint import aftermath, applying, baseline, claiming, landing, research, rounds, store, walls
 from garrison.sprint.copies import CHECK
 from garrison.sprint.furnishing import furnished
@@ -14,13 +15,14 @@ from garrison.sprint.watch import Progress, Watch
 
 def run(site: Site, sprint: Sprint, progress: Progress, stop: Event) -> Sprint:
     """Setting `stop` cancels it."""
+    sprint.clone = site.clone
     with store.supervising(sprint.id):
         return _supervise(Watch(site, sprint, progress, stop))
 
 
 def resume(site: Site, id: str, progress: Progress, stop: Event, amend: Callable[[Sprint], None]) -> Sprint:
     """`amend` may change the sprint's limits first."""
-    store.load(site, id)
+    store.refuse_if_elsewhere(site, store.load(site, id))
     with store.supervising(id):
         sprint = store.load(site, id)
         amend(sprint)
@@ -46,6 +48,7 @@ def _supervise(watch: Watch) -> Sprint:
     sprint = watch.sprint
     sprint.state, sprint.reason = SprintState.RUNNING, None
     watch.save()
+    watch.site.wait_out_outages(Patience(on_wait=watch.say))
     try:
         aftermath.recover(watch)
         _phases(watch)

@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +14,9 @@ from garrison.base.markdown import require_inside
 from garrison.base.plumbing import Repository, find_repository
 from garrison.base.saving import DRAFT_PATTERN, locked, writing
 from garrison.base.text import encodable
+from garrison.ledger import membership, registers
+from garrison.ledger.registers import FileRegister, Register
+from garrison.ledger.work import WorkStore
 
 ISSUES = "issues"
 ARCHIVE = "issues/archive"
@@ -40,19 +43,35 @@ class Tracker(NamedTuple):
     @property
     def shared(self) -> Path:
         """The folder for what all worktrees must agree on."""
-        return self.repository.common_dir / "garrison/tickets" if self.repository else self.root / ISSUES / ".garrison"
+        return self.repository.common_dir / registers.FOLDER if self.repository else self.root / ISSUES / ".garrison"
+
+    def register(self) -> Register:
+        """The claims and the last number, for reading."""
+        if server := self._server():
+            return registers.reading(*server)
+        return FileRegister(self.shared)
 
     @contextmanager
-    def changing(self) -> Iterator[None]:
-        """Keep out every other change to tickets, in all worktrees."""
-        with writing():
+    def changing(self) -> Iterator[Register]:
+        """Keep out every other change to tickets: in all worktrees, and on a shared ledger in all clones."""
+        server, files = self._server(), FileRegister(self.shared)
+        # The server comes first, so that nothing is touched if it is away.
+        with registers.changing(*server) if server else nullcontext(files) as register, writing():
             real(self.root / ISSUES).mkdir(parents=True, exist_ok=True)
-            self.shared.mkdir(parents=True, exist_ok=True)
-            with locked(self.shared / "lock"):
+            with files.locked():
                 if self.repository:
                     _hide_from_git(self.repository)
                 with locked(self.root / ISSUES / _RESERVE_LOCK):
-                    yield
+                    yield register
+
+    def _server(self) -> tuple[WorkStore, Path] | None:
+        """A folder without git has no clones to share with."""
+        if self.repository is None:
+            return None
+        if (store := WorkStore()).address:
+            return store, self.repository.common_dir
+        membership.refuse_second_copy(self.repository.common_dir)
+        return None
 
 
 def find_tracker(folder: Path | str) -> Tracker:

@@ -8,6 +8,7 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.markdown import read_document
 from garrison.base.text import encodable
+from garrison.ledger.registers import Register
 from garrison.tickets.claims import read_claim
 from garrison.tickets.layout import ISSUES, Tracker, find_tracker, is_archived, ticket_files
 from garrison.tickets.model import Status, Ticket
@@ -30,7 +31,9 @@ def read_ticket(folder: Path | str, number: int) -> Ticket:
 
 def list_tickets(folder: Path | str, *, ready: bool = False, done: bool = False) -> Listing:
     """The unfinished tickets by number. `done` adds closed and archived ones; `ready` keeps those free to start."""
-    shelf = Shelf(find_tracker(folder))
+    tracker = find_tracker(folder)
+    # At once, since a ledger that is away is no problem of one ticket's.
+    shelf = Shelf(tracker, tracker.register())
     tickets: list[Ticket] = []
     problems: list[str] = []
     for number, paths in sorted(shelf.paths.items()):
@@ -56,8 +59,8 @@ def list_tickets(folder: Path | str, *, ready: bool = False, done: bool = False)
 class Shelf:
     """One worktree's tickets, each read once and only when it is needed."""
 
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
+    def __init__(self, tracker: Tracker, register: Register | None = None) -> None:
+        self._tracker, self._register = tracker, register
         self._parsed: dict[Path, Ticket] = {}
         self.paths: dict[int, list[Path]] = {}
         for number, path in ticket_files(tracker.root):
@@ -80,9 +83,10 @@ class Shelf:
         ticket = self._parse(number, path)
         if ticket.done:
             return ticket
-        claim = read_claim(self._tracker, number)
+        self._register = self._register or self._tracker.register()
+        claim = read_claim(self._tracker, number, self._register)
         # Where a ticket was closed, its file is the newer word: it has been opened again by hand.
-        if claim and claim.closed and claim.worktree == self._tracker.name:
+        if claim and claim.closed and claim.is_in(self._tracker.name):
             claim = None
         waiting_for = tuple(other for other in ticket.depends if not self._is_done(other))
         ready = ticket.status is Status.OPEN and not claim and not waiting_for and len(self.paths[number]) == 1

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from garrison.base.errors import UserError
 from garrison.base.text import printable
+from garrison.ledger.origin import is_this_machine
 
 MAX_LINE_CHARACTERS = 300
 
@@ -28,10 +29,16 @@ class Claim:
     since: datetime
     # The ticket was closed there at that time. This keeps a worktree with an older copy from starting it again.
     closed: bool = False
+    machine: str | None = None
+
+    def is_in(self, worktree: str) -> bool:
+        """Whether it was made in that worktree of this machine."""
+        return self.worktree == worktree and is_this_machine(self.machine)
 
     def __str__(self) -> str:
         who = f" by {self.by}" if self.by else ""
-        return f"{'closed' if self.closed else 'claimed'}{who} in {self.worktree} at {self.since.isoformat()}"
+        where = self.worktree if is_this_machine(self.machine) else f"{self.worktree} on {self.machine}"
+        return f"{'closed' if self.closed else 'claimed'}{who} in {where} at {self.since.isoformat()}"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,37 +13,42 @@ from garrison.base.files import first_line
 from garrison.base.markdown import Document
 from garrison.base.plumbing import git
 from garrison.base.saving import replace_file
+from garrison.ledger.registers import LAST_NUMBER, Register, SharedRegister, last_number
 from garrison.tickets.layout import FOLDERS, ISSUES, Tracker, file_name, find_tracker, number_in, ticket_files
 from garrison.tickets.model import Ticket, one_line
 from garrison.tickets.wording import draft, parse
 
-# Covers drafts that no search can see: stashed, deleted, or in a worktree that was moved or is in a container.
-_LAST_NUMBER = "last-number"
-
 
 def next_number(folder: Path | str) -> int:
     """The number that a reservation would get now. Another caller may take it first."""
-    return _highest(find_tracker(folder)) + 1
+    tracker = find_tracker(folder)
+    return _highest(tracker, tracker.register()) + 1
 
 
 def reserve_ticket(folder: Path | str, title: str | None = None) -> Ticket:
     """Take the next number and write a draft under it."""
     title = one_line("title", title) or "Reserved"
     tracker = find_tracker(folder)
-    with tracker.changing():
-        number = _highest(tracker) + 1
+    with tracker.changing() as register:
+        number = _highest(tracker, register) + 1
         path = tracker.root / ISSUES / file_name(number, title)
         if number_in(path.name) is None:
             raise UserError(f"No ticket number is left after {number - 1}.", hint="Give that ticket a lower number.")
         data = draft(number, title).encode()
+        if isinstance(register, SharedRegister):
+            # Other clones cannot see the draft, so a caller that is killed now must leave a gap, not a twin.
+            register.write(LAST_NUMBER, b"%d\n" % number)
         replace_file(path, data)
-        replace_file(tracker.shared / _LAST_NUMBER, b"%d\n" % number)
+        register.write(LAST_NUMBER, b"%d\n" % number)
     return parse(number, path, Document(data))
 
 
-def _highest(tracker: Tracker) -> int:
-    last = first_line(tracker.shared / _LAST_NUMBER)
-    taken = {int(last) if re.fullmatch(rb"[0-9]{1,18}", last) else 0}
+def _highest(tracker: Tracker, register: Register) -> int:
+    # These cover drafts that no search can see: stashed, deleted, in a moved worktree, or in another clone.
+    noted = [first_line(tracker.shared / LAST_NUMBER)]
+    if isinstance(register, SharedRegister):
+        noted.append(register.read(LAST_NUMBER) or b"")
+    taken = set(map(last_number, noted))
     taken.update(number for number, _ in ticket_files(tracker.root))
     if tracker.repository:
         # Files before refs, so that a ticket that is committed and then left on its branch is seen at least once.

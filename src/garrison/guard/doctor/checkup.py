@@ -13,6 +13,7 @@ from garrison.base.git import project_root
 from garrison.base.paths import config_file, state_dir
 from garrison.guard.doctor.agents import Examination
 from garrison.guard.doctor.model import Check, Finding, Report, VendorReport
+from garrison.guard.doctor.sharing import probe_shared
 from garrison.guard.doctor.stores import FILE, probe_ledger
 from garrison.guard.doctor.troubles import recent_troubles
 from garrison.vendors import IDS
@@ -33,6 +34,9 @@ def examine(named: Sequence[str], folder: Path, prove: Prover | None = None) -> 
     installed = {vendor.vendor for vendor in vendors if vendor.installed}
     # What nothing installed depends on is no failure.
     (problems if installed else warnings)[:0] = filter(None, (ledger.problem, wrong_setting))
+    sharing = probe_shared(project)
+    problems += filter(None, [sharing.problem])
+    warnings += filter(None, [sharing.warning])
     sound = {state_dir() / FILE: not ledger.problem, config_file(): not wrong_setting}
     for finding, stands in recent_troubles(vendor_ids, ledger.firings, sound, datetime.now(UTC)):
         (problems if stands and finding.vendor in installed else warnings).append(finding)
@@ -47,7 +51,8 @@ def examine(named: Sequence[str], folder: Path, prove: Prover | None = None) -> 
                 )
                 (problems if named else warnings).append(absent)
     now = datetime.now(UTC).replace(microsecond=0)
-    return Report(not problems, now, tuple(vendors), tuple(problems), tuple(warnings), _next_step(vendors, problems))
+    next_step = _next_step(vendors, problems)
+    return Report(not problems, now, tuple(vendors), tuple(problems), tuple(warnings), next_step, sharing.ledger)
 
 
 def _settings() -> tuple[Settings | None, Finding | None]:

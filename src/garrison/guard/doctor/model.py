@@ -86,6 +86,14 @@ class VendorReport(Struct, frozen=True):
     quota: QuotaReport | None = None
 
 
+class SharedLedger(Struct, frozen=True):
+    # Without its password.
+    server: str
+    set_by: str
+    # 0 until it is first used. None if it does not answer.
+    format: int | None
+
+
 class Report(Struct, frozen=True):
     ok: bool
     now: datetime
@@ -94,3 +102,4 @@ class Report(Struct, frozen=True):
     problems: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
     next_step: str | None
+    shared_ledger: SharedLedger | None = None

@@ -8,6 +8,8 @@ from garrison.handoff.records import Site
 from garrison.ledger.work import WorkStore
 
 _TIMEOUT_S = 0.3
+# For all that one job asks of a server, whether that refuses or hangs.
+_BUDGET_S = 2
 # A character takes up to four bytes.
 _MAX_CHARS = MAX_MESSAGE_BYTES // 4
 
@@ -15,8 +17,8 @@ _MAX_CHARS = MAX_MESSAGE_BYTES // 4
 class Job(Site):
     """A stored assignment, in whichever repository it is: its agent may have been sent to another."""
 
-    def __init__(self, store: WorkStore, common_dir: Path, id: str) -> None:
-        self._store, self.common_dir = store, common_dir
+    def __init__(self, store: WorkStore, common_dir: Path | str, id: str) -> None:
+        self._store, self._key = store, common_dir
         with self.records() as records:
             self.assignment = records.assignments.get(id)
             self.report = records.report_of(self.assignment)
@@ -32,7 +34,7 @@ class Job(Site):
 
 def standing_job(id: str) -> Job | None:
     """None for an id that names nothing, and for an assignment that was cancelled or superseded."""
-    store = WorkStore(timeout_s=_TIMEOUT_S)
-    common_dir = store.repository_of("assignment", id)
-    job = Job(store, common_dir, id) if common_dir else None
+    store = WorkStore(timeout_s=_TIMEOUT_S, budget_s=_BUDGET_S)
+    key = store.key_of("assignment", id)
+    job = Job(store, key, id) if key else None
     return job if job and job.assignment.standing else None

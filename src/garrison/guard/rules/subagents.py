@@ -1,5 +1,6 @@
 """A subagent with an assignment ends with its marker, and hears when its turns run low. Others are left alone."""
 
+from garrison.base.errors import UserError
 from garrison.guard.call import Call
 from garrison.guard.minding.briefs import assignment_in, assignment_of
 from garrison.guard.minding.memos import PARENT, Memo, memos
@@ -12,6 +13,7 @@ _WARNINGS = {
     70: "Finish what you are on, and begin nothing large.",
     85: "Submit your report now, as partial if it must be, and end with its marker.",
 }
+_ASK_AGAIN_S = 60
 
 
 def apply(call: Call) -> None:
@@ -41,10 +43,17 @@ def _mind(call: Call, agent: str, transcript: str | None) -> None:
 def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> None:
     memo = Memo(call, f"turns {agent}")
     known = memo.values
-    if not known:
+    if "budget" not in known:
+        if not _may_ask_ledger(call, known.get("asked_at")):
+            return
         from garrison.guard.minding.work import standing_job
 
-        job = standing_job(id)
+        try:
+            job = standing_job(id)
+        except UserError:
+            known["asked_at"] = call.now
+            memo.save()
+            raise
         known.update(budget=job and job.assignment.brief.max_turns, turns=0, cursor="", warned=0)
     budget, warned, gauge = known["budget"], known["warned"], gauge_of(call.event.vendor)
     if budget and warned < max(_WARNINGS):
@@ -56,6 +65,15 @@ def _count_turns(call: Call, id: str, agent: str, transcript: str | None) -> Non
         used = f"{known['turns']} of its {budget} turns"
         call.reply.for_agent.append(f"Garrison: {id} has reached {share}% of its budget, {used}. {_WARNINGS[share]}")
         call.acted.append("subagents")
+
+
+def _may_ask_ledger(call: Call, failed_at: float | None) -> bool:
+    """No edit waits for a server, and one that is away is not waited for at every call. No turn is missed by this."""
+    from garrison.ledger.address import shared_address
+
+    if shared_address() is None:
+        return True
+    return call.event.tool is not ToolKind.EDIT and (failed_at is None or call.now - failed_at > _ASK_AGAIN_S)
 
 
 def _delegated(call: Call) -> None:

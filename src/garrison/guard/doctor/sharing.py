@@ -1,0 +1,56 @@
+"""Whether the shared ledger can be used, if there is one. It is only read."""
+
+from contextlib import closing
+from pathlib import Path
+from time import monotonic
+from typing import NamedTuple
+
+from garrison.base.config import ledger_url
+from garrison.base.errors import UserError
+from garrison.base.git import find_checkout, real
+from garrison.base.paths import config_file
+from garrison.base.roots import git_line
+from garrison.guard.doctor.model import Finding, SharedLedger
+from garrison.ledger import membership
+from garrison.ledger.address import VARIABLE, Address, shared_address
+from garrison.ledger.migrations import WORK_MIGRATIONS
+
+_TIMEOUT_S = 5
+
+
+class Sharing(NamedTuple):
+    ledger: SharedLedger | None = None
+    problem: Finding | None = None
+    warning: Finding | None = None
+
+
+def probe_shared(project: Path) -> Sharing:
+    address = None
+    try:
+        if address := shared_address():
+            return Sharing(SharedLedger(str(address), address.origin, _format(address)), None, _unheard_of(address))
+        if checkout := find_checkout(project):
+            membership.refuse_second_copy(real(checkout.git_dir / git_line(str(checkout.git_dir / "commondir"))))
+    except UserError as error:
+        # A config.toml that cannot be read has a finding of its own.
+        if not error.message.startswith(str(config_file())):
+            ledger = SharedLedger(str(address), address.origin, None) if address else None
+            return Sharing(ledger, Finding(None, error.message, error.hint))
+    return Sharing()
+
+
+def _format(address: Address) -> int:
+    from garrison.ledger.postgres import ServerConnection
+
+    with closing(ServerConnection(address, _TIMEOUT_S, monotonic() + _TIMEOUT_S)) as connection:
+        return connection.format_version(WORK_MIGRATIONS)
+
+
+def _unheard_of(address: Address) -> Finding | None:
+    if address.origin != VARIABLE or ledger_url():
+        return None
+    return Finding(
+        None,
+        f"Only {VARIABLE} names the shared ledger, and agents may start hooks and MCP servers without it.",
+        f"Put the URL in {config_file()} as `ledger.url`.",
+    )
