@@ -2,7 +2,9 @@ import json
 import os
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import psutil
@@ -10,7 +12,8 @@ import pytest
 
 from garrison.base.config import Settings, with_repository
 from garrison.base.errors import UserError
-from garrison.monitor.notify.channels import channels
+from garrison.monitor.notify.channels import Channel, channels
+from garrison.monitor.notify.courier import Courier
 from garrison.monitor.notify.message import Message
 from garrison.monitor.settings import user_settings
 from tests.support.bus import DESKTOP, notification_daemon, session_bus
@@ -133,3 +136,19 @@ def test_a_repository_cannot_name_a_command(repo):
     (repo / "garrison.toml").write_text('[notifications]\ncommand = ["true"]')
     with pytest.raises(UserError, match=r"notifications\.command is not a setting of this file"):
         with_repository(Settings(), repo)
+
+
+def test_a_remote_host_is_told_of_once_though_the_oldest_server_does_not_watch_it():
+    sent = []
+
+    def server(name):
+        channel = Channel("command", None, 1, "")
+        channel.send = lambda message: sent.append((name, message.alerts[0].host))
+        return Courier([channel], print)
+
+    oldest, second, third = map(server, ("oldest", "second", "third"))
+    for host, watching in (("local", (third, second, oldest)), ("ada@build", (second, third))):
+        for courier in watching:
+            courier.send(replace(AWKWARD, alerts=(SimpleNamespace(host=host),)))
+    eventually(lambda: len(sent) >= 2)
+    assert sorted(sent) == [("oldest", "local"), ("second", "ada@build")]

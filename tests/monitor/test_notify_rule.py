@@ -8,8 +8,9 @@ from garrison.base.config import Settings
 from garrison.monitor.notify.message import about
 from garrison.monitor.notify.notifier import KEPT, Notifying
 from garrison.monitor.notify.rule import REMEMBERED, Memory, decide
+from garrison.world.model import Host
 from garrison.world.raising import new_alert
-from garrison.world.terms import AlertKind, Severity, Silence
+from garrison.world.terms import AlertKind, Link, Mode, Severity, Silence
 from tests.support.worlds import T0
 from tests.world import story
 
@@ -85,6 +86,18 @@ CASES = {
 @pytest.mark.parametrize(("spans", "seconds"), CASES.values(), ids=CASES)
 def test_when_an_alert_is_told(spans, seconds):
     assert play(spans) == [(second, 1) for second in seconds]
+
+
+def test_what_stood_through_a_host_s_long_outage_is_not_told_again():
+    memory, told = Memory(), []
+    for second in range(0, 1000, 5):
+        is_lost = 100 <= second < 900
+        # Each connection finds the connector down afresh.
+        alerts = () if is_lost or not second else (alert(DOWN, 900 if second >= 900 else 5, host="build"),)
+        hosts = (Host(name="build", mode=Mode.STREAMING, link=Link.LOST if is_lost else Link.CONNECTED),)
+        memory, due, _ = decide(memory, replace(EMPTY, now=at(second), alerts=alerts, hosts=hosts), Settings())
+        told += [second] * len(due)
+    assert told == [10]
 
 
 def test_kinds_and_delays_are_the_users():

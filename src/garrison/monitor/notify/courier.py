@@ -6,11 +6,13 @@ import queue
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from urllib.parse import quote
 
 from garrison.base import log
 from garrison.base.paths import private_file, state_dir
 from garrison.monitor.notify.channels import Channel
 from garrison.monitor.notify.message import Message
+from garrison.world.terms import LOCAL_HOST
 
 # Behind a channel that is this far behind, more would be stale by their turn.
 _WAITING = 20
@@ -22,16 +24,18 @@ class Courier:
     def __init__(self, channels: Sequence[Channel], on_failure: Callable[[str, str], None]) -> None:
         self._on_failure = on_failure
         self._queues: dict[Channel, queue.Queue[Message]] = {channel: queue.Queue(_WAITING) for channel in channels}
-        self._lock_files: dict[Channel, int] = {}
+        self._lock_files: dict[tuple[Channel, str], int] = {}
         self._closed = False
         for channel in channels:
             threading.Thread(target=self._carry, args=(channel,), name=channel.name, daemon=True).start()
             # Now, so that the oldest server speaks: a newer one takes for old news what that one has yet to tell.
-            self._is_on_duty(channel)
+            self._is_on_duty(channel, LOCAL_HOST)
 
     def send(self, message: Message, only: str | None = None) -> None:
+        hosts = {item.host for item in message.alerts} or {LOCAL_HOST}
         for channel, waiting in self._queues.items():
-            if only in (None, channel.name) and not self._closed and self._is_on_duty(channel):
+            is_wanted = only in (None, channel.name) and not self._closed
+            if is_wanted and any(self._is_on_duty(channel, host) for host in hosts):
                 with suppress(queue.Full):
                     waiting.put_nowait(message)
 
@@ -40,13 +44,17 @@ class Courier:
         for channel in self._queues:
             channel.interrupt()
 
-    def _is_on_duty(self, channel: Channel) -> bool:
-        """Of a user's servers, the one that holds a channel's lock uses it. When it dies, another takes over."""
+    def _is_on_duty(self, channel: Channel, host: str) -> bool:
+        """Of a user's servers, the one that holds a channel's lock uses it. When it dies, another takes over.
+
+        Each host has locks of its own, since the server that speaks for this machine may not be watching it.
+        """
         try:
-            if channel not in self._lock_files:
-                path = private_file(state_dir() / f"notify-{channel.name}.lock")
-                self._lock_files[channel] = os.open(path, os.O_RDWR)
-            fcntl.flock(self._lock_files[channel], fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if (channel, host) not in self._lock_files:
+                about = "" if host == LOCAL_HOST else f"@{quote(host, safe='')}"
+                path = private_file(state_dir() / f"notify-{channel.name}{about}.lock")
+                self._lock_files[channel, host] = os.open(path, os.O_RDWR)
+            fcntl.flock(self._lock_files[channel, host], fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
         except OSError:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from garrison.base.config import Settings
 from garrison.world.model import Alert, World
-from garrison.world.terms import AlertKind, Severity
+from garrison.world.terms import AlertKind, Link, Severity
 
 SETTLE = timedelta(minutes=1)
 CLEARED_AFTER = timedelta(minutes=10)
@@ -77,6 +77,9 @@ def decide(memory: Memory, world: World, settings: Settings) -> Decision:
     next_at = min((at for alert in world.alerts if (at := known[alert.id].due_at)), default=None)
     if next_at and len(sent_at) == BURST:
         next_at = max(next_at, sent_at[0] + BURST_WINDOW)
+    # What a host that is not heard had raised is out of sight, and has not gone.
+    unheard = {host.name for host in world.hosts if host.link is not Link.CONNECTED}
+    known |= {key: old for key, old in memory.known.items() if old.alert.host in unheard and not old.gone_at}
     gone = [old._replace(gone_at=old.gone_at or now) for key, old in memory.known.items() if key not in known]
     # Those that are there come first in the memory, so the rest are in order of having left, the latest first.
     known |= {old.alert.id: old for old in gone[:REMEMBERED]}
