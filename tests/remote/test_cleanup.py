@@ -2,10 +2,14 @@
 
 import json
 
+from garrison.monitor.remote.asking import RemoteCleanup
+from garrison.terminal import orphans as view
+from garrison.world.cleanup import RecordedStop, Refusal, StopReport
 from tests.orphans.yard import ENDED
 from tests.remote.conftest import reported
 from tests.remote.test_watching import PATIENCE_S, serve
 from tests.support.running import eventually, garrison
+from tests.support.worlds import T0
 
 
 def leave_orphan(machine):
@@ -65,3 +69,9 @@ def test_a_stop_whose_answer_is_lost_says_where_to_look(build, configure):
     (build.home / "hangs-up").chmod(0o755)
     result = garrison("orphans", "--host", "build", "stop", "token")
     assert (result.returncode, "`garrison orphans --host build stops` says whether" in result.stderr) == (2, True)
+
+
+def test_a_recorded_refusal_names_its_host_once():
+    report = StopReport(refusals=(Refusal(pid=7, reason="It changed.", advice="Run `garrison orphans inspect 7`."),))
+    recorded = RemoteCleanup("one", lambda _: (RecordedStop(at=T0, inspected=(), report=report),)).stops(1)
+    assert "Run `garrison orphans --host one inspect 7`.\n" in view.stops(recorded, host="one")

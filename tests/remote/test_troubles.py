@@ -1,15 +1,26 @@
 """What can be wrong with a host, each through a real sshd, and each explained."""
 
+import json
 import shlex
+import subprocess
 import sys
+import threading
+import time
 from datetime import UTC, datetime, timedelta
 
+import msgspec
+import psutil
 import pytest
 
 from garrison import __version__
-from garrison.base.config import Settings
-from garrison.monitor.remote.fleet import following
+from garrison.base.config import Settings, with_repository
+from garrison.base.errors import UserError
+from garrison.monitor.remote import follower as followers
+from garrison.monitor.remote.fleet import await_batches, following
 from garrison.monitor.remote.follower import backoff_s
+from garrison.monitor.remote.wishes import Keep
+from garrison.monitor.settings import user_settings
+from garrison.sensors.remote import connection
 from garrison.sensors.remote.wire import MAX_LINE_BYTES
 from tests.remote.conftest import reported
 from tests.support.running import eventually, garrison
@@ -45,9 +56,17 @@ def tamper(machine, change):
     script(machine.garrison, f'{python} -m garrison "$@" | {python} {machine.home}/filter.py')
 
 
+def host_of(follower):
+    return follower.part(datetime.now(UTC)).hosts[0]
+
+
 def read():
-    world = reported("status", "--host", "build")
-    return world["hosts"][0], [session["context_tokens"] for session in world["sessions"]]
+    """A batch's first reading, without the wait for its rates."""
+    with following(user_settings(), ["build"], once=True) as (follower,):
+        eventually(lambda: host_of(follower).link != "connecting", 40)
+        await_batches([follower], time.monotonic())
+        part = follower.part(datetime.now(UTC))
+    return json.loads(msgspec.json.encode(part.hosts[0])), [session.context_tokens for session in part.sessions]
 
 
 def explained():
@@ -127,13 +146,10 @@ def test_a_skewed_clock_is_corrected(build, session, seconds):
 def test_a_clock_that_is_set_is_measured_again(build, session, seconds):
     tamper(build, f"shifted(line, {seconds} * os.path.exists('set'))")
     with following(Settings(), ["build"]) as (follower,):
-
-        def skew_s():
-            return follower.part(datetime.now(UTC)).hosts[0].skew_s
-
-        eventually(lambda: skew_s() == 0, 40)
+        eventually(lambda: host_of(follower).skew_s == 0, 40)
         (build.home / "set").touch()
-        assert abs(eventually(skew_s, 40) - seconds) <= 2
+        assert "clock" in eventually(lambda: host_of(follower).problem, 40)
+        assert abs(eventually(lambda: host_of(follower).skew_s, 40) - seconds) <= 2
 
 
 @pytest.mark.parametrize(
@@ -158,6 +174,69 @@ def test_a_host_that_hangs_costs_the_status_line_only_that_host(build):
     line = garrison("status", "--line", "--host", "build").stdout
     assert line.startswith("? ")
     assert "1 host lost" in line
+
+
+def test_a_link_that_freezes_is_given_up_and_a_wish_on_it_says_so(build, monkeypatch):
+    with following(Settings(), ["build"]) as (follower,):
+        eventually(lambda: host_of(follower).link == "connected", 40)
+        build.cable.state = "frozen"
+        threading.Timer(0.3, monkeypatch.setattr, (connection, "LOST_AFTER", timedelta())).start()
+        with pytest.raises(UserError, match=r"fallen silent\. It had been asked"):
+            follower.ask(Keep(1))
+        with pytest.raises(UserError, match="nothing was done"):
+            follower.ask(Keep(1))
+        assert "fallen silent" in eventually(lambda: host_of(follower).problem)
+
+
+def test_a_first_reading_that_was_long_on_the_way_is_taken(build, session):
+    tamper(build, "shifted(line, -30) if 'Tick' in line else line")
+    assert read()[1] == [41_000]
+
+
+def test_a_host_that_never_gives_a_reading_is_tried_less_and_less_often(build, monkeypatch):
+    build.cable.state, counted = "frozen", []
+    monkeypatch.setattr(connection, "FIRST_READING_WITHIN_S", 0)
+    monkeypatch.setattr(followers, "_STEADY", timedelta())
+    monkeypatch.setattr(followers, "backoff_s", lambda failures, lasting: counted.append(failures) or 0)
+    with following(Settings(), ["build"]):
+        eventually(lambda: len(counted) >= 2)
+    assert counted[:2] == [0, 1]
+
+
+def test_a_jump_host_asks_nothing_in_a_window_and_leaves_no_proxy_behind(network, monkeypatch):
+    jump, asked = network.machine("jump"), network.bin / "asked"
+    network.config.write_text(f"{network.config.read_text()}Host build\nProxyJump jump\n")
+    network.known_hosts.write_text("")
+    monkeypatch.setenv("DISPLAY", ":99")
+    monkeypatch.setenv("SSH_ASKPASS", str(script(network.bin / "askpass", f"touch {asked}")))
+    assert "Run `ssh build` once" in explained()
+    assert not asked.exists()
+
+    jump.cable.state, before = "frozen", jump.cable.connections
+    with following(Settings(), ["build"]):
+        eventually(lambda: jump.cable.connections > before)
+        (proxy,) = [child for child in psutil.Process().children(recursive=True) if "-W" in child.cmdline()]
+    eventually(lambda: has_ended(proxy))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_first_reading_that_is_stuck_ends_with_the_connection():
+    stuck = "from garrison.monitor.live import Monitor; Monitor.poll = lambda *_: __import__('time').sleep(60)"
+    command = [sys.executable, "-c", f"{stuck}; from garrison.cli.stream import stream; stream()"]
+    far_end = subprocess.run(command, input=b"", capture_output=True, timeout=30, check=False)
+    assert (b"garrison-stream" in far_end.stdout, far_end.stderr) == (True, b"")
+
+
+def test_a_repository_cannot_name_hosts(tmp_path):
+    (tmp_path / "garrison.toml").write_text('remote.hosts = ["build"]')
+    with pytest.raises(UserError, match="remote"):
+        with_repository(Settings(), tmp_path)
 
 
 @pytest.mark.parametrize(("lasting", "waits"), [(False, [1, 2, 4, 8, 16, 32, 60]), (True, [15, 30, 60, 120, 240, 300])])

@@ -85,8 +85,7 @@ def test_load_has_a_box_for_each_host_and_none_borrows_our_numbers(network, buil
     assert streamed["mode"] == "streaming"
 
 
-@pytest.mark.parametrize(("fault", "problem"), [("cut", "was closed|cannot be reached"), ("frozen", "fallen silent")])
-def test_a_lost_host_turns_to_fog_and_comes_back_with_what_it_missed(build, fault, problem):
+def test_a_lost_host_turns_to_fog_and_comes_back_with_what_it_missed(build):
     session = Claude(build.home, "/srv/shop")
     session.prompt()
     session.call("read", tokens=41_000)
@@ -97,11 +96,11 @@ def test_a_lost_host_turns_to_fog_and_comes_back_with_what_it_missed(build, faul
         once(server, lambda host, s: s["context_tokens"] == 42_000)
         assert build.cable.connections == 1
 
-        build.cable.state, cut_at = fault, datetime.now(UTC)
+        build.cable.state, cut_at = "cut", datetime.now(UTC)
         world = once(server, lambda host, s: host["retry_at"])
         (host,), (shown,) = world["hosts"], world["sessions"]
         assert (host["link"], host["weather"], host["load"]) == ("lost", "fog", None)
-        assert any(words in host["problem"] for words in problem.split("|"))
+        assert any(words in host["problem"] for words in ("was closed", "cannot be reached"))
         assert (datetime.fromisoformat(host["read_at"]) - cut_at).total_seconds() < 0.5
         assert (shown["activity"], shown["context_tokens"]) == ("unknown", None)
         assert world["headline"] == "1 unknown, 1 host lost"

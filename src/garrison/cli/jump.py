@@ -15,7 +15,7 @@ def jump(name: str, as_json: bool, host: str | None = None) -> None:
 
     NAME is its name, its id or the start of its id.
     """
-    from garrison.monitor.live import Monitor
+    from garrison.monitor.live import onlooker
     from garrison.monitor.remote.wishes import Jump
     from garrison.monitor.settings import user_settings
     from garrison.world.hosts import off_host, on_host
@@ -24,7 +24,7 @@ def jump(name: str, as_json: bool, host: str | None = None) -> None:
         jumped = asker(host)(Jump(off_host(name, host)))
         jumped = jumped._replace(session=on_host(jumped.session, host), message=f"On {host}: {jumped.message}")
     else:
-        with Monitor(user_settings(), with_load=False, adds_edits=False) as monitor:
+        with onlooker(user_settings()) as monitor:
             monitor.poll()
             jumped = Jump(name).grant(monitor)
     show(jumped._asdict(), jumped.message, as_json=as_json)

@@ -112,10 +112,9 @@ def keep(pid: int, undo: bool, as_json: bool) -> None:
 def stops(limit: int, as_json: bool) -> None:
     """List the recorded stops, newest first."""
     from garrison.monitor.cleanup import recorded_stops
-    from garrison.monitor.remote.wishes import ListStops
     from garrison.terminal import orphans as view
 
-    recorded = asker(_host())(ListStops(limit)) if _is_remote() else recorded_stops(limit)
+    recorded = _remote_cleanup().stops(limit) if _is_remote() else recorded_stops(limit)
     _report({"stops": recorded}, lambda: view.stops(recorded, host=_host()), as_json=as_json)
 
 
@@ -125,12 +124,16 @@ def _cleanup() -> Iterator["Cleanup | RemoteCleanup"]:
     from garrison.monitor.settings import user_settings
 
     if _is_remote():
-        from garrison.monitor.remote.asking import RemoteCleanup
-
-        yield RemoteCleanup(_host(), asker(_host()))
+        yield _remote_cleanup()
     else:
         with Monitor(user_settings(), with_load=False) as monitor:
             yield monitor.cleanup()
+
+
+def _remote_cleanup() -> "RemoteCleanup":
+    from garrison.monitor.remote.asking import RemoteCleanup
+
+    return RemoteCleanup(_host(), asker(_host()))
 
 
 def _host() -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+import time
 from typing import TYPE_CHECKING
 
 import click
@@ -30,12 +31,12 @@ def status(as_json: bool, line: bool = False, hosts: tuple[str, ...] = (), local
         report(_world(hosts, local), as_json=as_json)
 
 
-def _world(hosts: tuple[str, ...], local: bool, patience_s: float | None = None) -> "World":
+def _world(hosts: tuple[str, ...], local: bool, deadline: float | None = None) -> "World":
     from garrison.monitor import watching
     from garrison.monitor.settings import user_settings
 
     settings = user_settings()
-    return watching.status(settings, chosen(settings, hosts, local), patience_s)
+    return watching.status(settings, chosen(settings, hosts, local), deadline)
 
 
 def _report_line(as_json: bool, hosts: tuple[str, ...], local: bool) -> None:
@@ -52,11 +53,12 @@ def _report_line(as_json: bool, hosts: tuple[str, ...], local: bool) -> None:
 
     turn, watchdog = threading.Lock(), threading.Timer(LINE_PATIENCE_S, give_up)
     watchdog.start()
+    hosts_deadline = time.monotonic() + _LINE_HOSTS_S
     line = "? error | run garrison status"
     try:
         from garrison.terminal.line import status_line
 
-        line = status_line(_world(hosts, local, _LINE_HOSTS_S))
+        line = status_line(_world(hosts, local, hosts_deadline))
     finally:
         turn.acquire()
         watchdog.cancel()

@@ -169,8 +169,13 @@ def news(state: State) -> object:
     return state.sessions, state.silences, state.milestones, state.background, state.quotas, health
 
 
+def onlooker(settings: Settings) -> Monitor:
+    """For a command that looks once: it samples no load, and adds no leases."""
+    return Monitor(settings, with_load=False, adds_edits=False)
+
+
 def status(settings: Settings) -> World:
     """The World now. It has no load, since a rate takes two readings."""
-    with Monitor(settings, with_load=False, adds_edits=False) as monitor:
+    with onlooker(settings) as monitor:
         monitor.poll()
         return monitor.world()

@@ -31,14 +31,16 @@ class Source(Protocol):
         """Says what was done, or where to look."""
 
 
+class Hosted(Source, Protocol):
+    """A source whose World has remote hosts."""
+
+    def cleanup_on(self, host: str) -> Cleaner: ...
+
+
 def cleaner(source: Source, host: str) -> Cleaner:
-    """For the processes of that host, and never for another's. A source with remote hosts has `cleanup_on`."""
+    """For the processes of that host, and never for another's."""
     if host == LOCAL_HOST:
         return source.cleanup()
     if not any(known.name == host for known in source.world().hosts):
         raise UserError(f"No host {host!r} is being watched.", hint="Start Garrison with `--host NAME`.")
-    return cast("Hosted", source).cleanup_on(host)
-
-
-class Hosted(Protocol):
-    def cleanup_on(self, host: str) -> Cleaner: ...
+    return cast(Hosted, source).cleanup_on(host)

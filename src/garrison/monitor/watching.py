@@ -21,12 +21,15 @@ def watching(settings: Settings, hosts: Sequence[str]) -> Iterator[Source]:
             yield Fleet(monitor, followers)
 
 
-def status(settings: Settings, hosts: Sequence[str], patience_s: float | None = None) -> World:
-    """The World now, with one batch from each host. They are all read at once."""
+def status(settings: Settings, hosts: Sequence[str], deadline: float | None = None) -> World:
+    """The World now, with one batch from each host. All are read at once, until `deadline` on the monotonic clock."""
     if not hosts:
         return live.status(settings)
-    from garrison.monitor.remote.fleet import PATIENCE_S, await_batches, following, joined
+    from garrison.monitor.remote.fleet import await_batches, following, joined
 
-    with following(settings, hosts, once=True) as followers:
-        await_batches(followers, patience_s or PATIENCE_S)
-        return joined(live.status(settings), followers)
+    with following(settings, hosts, once=True) as followers, live.onlooker(settings) as monitor:
+        # The first poll is the slow one, so it is done while the hosts connect.
+        monitor.poll()
+        await_batches(followers, deadline)
+        monitor.poll()
+        return joined(monitor.world(), followers)

@@ -9,7 +9,6 @@ from rich.text import Text
 from garrison.base.text import printable
 from garrison.terminal import words
 from garrison.world.cleanup import Inspection, Leftover, Leftovers, Member, RecordedStop, Refusal, StopReport
-from garrison.world.hosts import advice_for
 from garrison.world.terms import LOCAL_HOST
 
 _WIDTH_IN_A_PIPE = 160
@@ -18,12 +17,6 @@ _WIDTH_IN_A_PIPE = 160
 def command(host: str) -> str:
     """Without its host, a command would act on whatever has that pid on this machine."""
     return "garrison orphans" if host == LOCAL_HOST else f"garrison orphans --host {printable(host)}"
-
-
-def advice(refusal: Refusal, host: str) -> str:
-    """A host words its refusals as if they were to be read there, and a recorded one is still so worded."""
-    is_for_here = host == LOCAL_HOST or f"`{command(host)}" in refusal.advice
-    return refusal.advice if is_for_here else advice_for(refusal.advice, host)
 
 
 def leftovers(found: Leftovers, *, host: str = LOCAL_HOST) -> str:
@@ -87,7 +80,7 @@ def _outcome(report: StopReport, host: str) -> Iterator[Text]:
 def _refusals(refusals: Iterable[Refusal], host: str) -> Iterator[Text]:
     for refusal in refusals:
         yield _text(f"Refused{words.on(host)}: {refusal.reason}", "yellow")
-        yield _text(f"  {advice(refusal, host)}")
+        yield _text(f"  {refusal.advice}")
 
 
 def _table(rows: Sequence[Leftover], found: Leftovers, host: str) -> Table:

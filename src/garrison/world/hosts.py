@@ -137,8 +137,6 @@ def _marked(world: World, host: Host) -> World:
 
 def advice_for(advice: str, host: str) -> str:
     """Typed here as it stands, a command would act on whatever has that pid or path on this machine."""
-    if f"--host {host}" in advice or advice.endswith(f" on {host}."):
-        return advice
     if "`garrison orphans" in advice:
         return advice.replace("`garrison orphans", f"`garrison orphans --host {host}")
     return f"{advice} Run that on {host}." if "`garrison " in advice else advice

@@ -25,18 +25,22 @@ def following(settings: Settings, names: Sequence[str], *, once: bool = False) -
     try:
         yield followers
     finally:
-        for follower in followers:
-            follower.stop()
-        for follower in followers:
-            follower.join()
+        _stop(followers)
 
 
-def await_batches(followers: Sequence[Follower], patience_s: float = PATIENCE_S) -> None:
-    deadline = time.monotonic() + patience_s
+def await_batches(followers: Sequence[Follower], deadline: float | None = None) -> None:
+    """Until that time on the monotonic clock. Whoever has given no reading by then is lost."""
+    deadline = deadline or time.monotonic() + PATIENCE_S
     for follower in followers:
-        if not follower.settled.wait(deadline - time.monotonic()):
-            name = follower.name
-            follower.give_up(f"{name} gave no reading within {patience_s:g} s.", f"Check that `ssh {name}` works.")
+        follower.join(deadline - time.monotonic())
+    _stop(followers)
+
+
+def _stop(followers: Sequence[Follower]) -> None:
+    for follower in followers:
+        follower.stop()
+    for follower in followers:
+        follower.join()
 
 
 def joined(local: World, followers: Sequence[Follower]) -> World:

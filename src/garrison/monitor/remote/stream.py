@@ -1,9 +1,12 @@
 """The far end of a link: an ordinary monitor that also writes out each observation that it takes in."""
 
+import os
+import select
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import BinaryIO
 
@@ -29,12 +32,34 @@ def stream(settings: Settings, asks: BinaryIO, output: BinaryIO) -> None:
     """Until `asks` ends, as it does with the connection. A wish that has been begun is then still finished."""
     writer = Writer(output)
     with _Telling(settings, writer) as monitor:
-        monitor.poll()
+        with _given_up_with(asks):
+            monitor.poll()
         with polling(monitor, lambda: None), ThreadPoolExecutor(_WISHES_AT_ONCE) as pool:
             while line := asks.readline(wire.MAX_LINE_BYTES):
                 with suppress(wire.NoiseError, wire.UnknownMessageError):
                     if isinstance(ask := wire.decode(line), wire.Ask):
                         pool.submit(monitor.answer, ask)
+
+
+@contextmanager
+def _given_up_with(asks: BinaryIO) -> Iterator[None]:
+    """Exit if the connection ends meanwhile. Else a disk that hangs would gain a process for every attempt."""
+    is_over = threading.Event()
+
+    def watch() -> None:
+        # With no event asked for, only a hang-up ends the wait.
+        hang_up = select.poll()
+        hang_up.register(asks, 0)
+        hang_up.poll()
+        if not is_over.is_set():
+            # The main thread is stuck, and would never unwind.
+            os._exit(1)
+
+    threading.Thread(target=watch, name="hang-up", daemon=True).start()
+    try:
+        yield
+    finally:
+        is_over.set()
 
 
 class Writer:

@@ -2,7 +2,8 @@
 
 The difference of the clocks is measured once, at the greeting. After that one rule covers a dead link, a backlog, a
 laptop's sleep and a clock that is set: if the last tick is too far from our own time, the connection is given up, and
-the next one measures and reads everything afresh.
+the next one measures and reads everything afresh. Only the first reading is let off: it may be long and the link slow,
+and starting again would make it no shorter.
 """
 
 import time
@@ -18,10 +19,11 @@ from garrison.sensors.remote.pipe import Pipe
 from garrison.sensors.remote.ssh import CONNECT_TIMEOUT_S, LinkError, Target, why_ended
 
 LOST_AFTER = timedelta(seconds=10)
-# To log in, start Garrison and read every session for the first time.
+# To log in and start Garrison, and between any two parts of the first reading.
 FIRST_READING_WITHIN_S = CONNECT_TIMEOUT_S + 50
 # A smaller difference may be only the time that the greeting took to arrive.
 _SAME_TIME = timedelta(seconds=2)
+_CLOCK_SET = 2 * _SAME_TIME
 _LOOK_EVERY_S = 0.5
 _ODDITIES = {
     "banner": "Its login prints {} before Garrison starts. That is ignored.",
@@ -31,15 +33,20 @@ _ODDITIES = {
 }
 
 
+def fallen_silent(name: str) -> LinkError:
+    return LinkError(f"{name} has fallen silent.", hint="Check the network, and whether the host is overloaded.")
+
+
 class Connection:
     """One thread reads `messages` and closes; any may ask or interrupt."""
 
     def __init__(self, target: Target) -> None:
-        self._target, self._pipe = target, Pipe(target)
-        self._began = time.monotonic()
+        self.name, self._target, self._pipe = target.name, target, Pipe(target)
+        self._heard_at = time.monotonic()
         self._oddities: Counter[str] = Counter()
         self._lines = 0
         self._ticked_at: datetime | None = None
+        self._first_read_at: datetime | None = None
         self.version: str | None = None
         # How far its clock is ahead of ours.
         self.skew = timedelta()
@@ -53,6 +60,8 @@ class Connection:
                 exit_code = self._pipe.exit_code()
                 raise why_ended(self._target, exit_code, self._pipe.stderr, greeted=self.version is not None) from None
             messages = [message for line in lines if (message := self._take(line))]
+            if messages:
+                self._heard_at = time.monotonic()
             self._check_time()
             yield messages
 
@@ -92,8 +101,8 @@ class Connection:
             return
         self.version = printable(hello.version)[:40]
         if hello.protocol != wire.PROTOCOL:
-            older = "this machine" if hello.protocol > wire.PROTOCOL else self._target.name
-            problem = f"{self._target.name} runs Garrison {self.version}, which cannot talk to this one, {__version__}."
+            older = "this machine" if hello.protocol > wire.PROTOCOL else self.name
+            problem = f"{self.name} runs Garrison {self.version}, which cannot talk to this one, {__version__}."
             raise LinkError(problem, hint=f"Upgrade Garrison on {older}.", lasting=True)
         skew = hello.now - datetime.now(UTC)
         if abs(skew) > _SAME_TIME:
@@ -115,19 +124,21 @@ class Connection:
         if message.lines != self._lines:
             # Going on could leave a session working for ever, or on an old number.
             raise LinkError(
-                f"Part of what {self._target.name} sent was damaged, or too long to read.",
+                f"Part of what {self.name} sent was damaged, or too long to read.",
                 hint="If it happens again, look for a program that its login starts and that prints.",
             )
-        self._lines, self._ticked_at = 0, message.now
+        now = datetime.now(UTC)
+        if not (self._ticked_at or message.now) - _CLOCK_SET <= message.now <= now + _CLOCK_SET:
+            problem = f"The clock of {self.name}, or ours, was changed."
+            raise LinkError(problem, hint="The next connection allows for that.")
+        self._lines, self._ticked_at, self._first_read_at = 0, message.now, self._first_read_at or now
         return message
 
     def _check_time(self) -> None:
-        name = self._target.name
-        if self._ticked_at is None:
-            if time.monotonic() - self._began > FIRST_READING_WITHIN_S:
+        name = self.name
+        if self._ticked_at is None or self._first_read_at is None:
+            if time.monotonic() - self._heard_at > FIRST_READING_WITHIN_S:
                 hint = f"Check that `ssh {name} garrison status` works, and that its login asks for nothing."
                 raise LinkError(f"{name} gave no reading within {FIRST_READING_WITHIN_S} s.", hint=hint)
-        elif (age := datetime.now(UTC) - self._ticked_at) > LOST_AFTER:
-            raise LinkError(f"{name} has fallen silent.", hint="Check the network and the host.")
-        elif -age > 2 * _SAME_TIME:
-            raise LinkError(f"The clock of {name}, or ours, was changed.", hint="The next connection allows for that.")
+        elif datetime.now(UTC) - max(self._ticked_at, self._first_read_at) > LOST_AFTER:
+            raise fallen_silent(name)

@@ -2,6 +2,7 @@
 
 import os
 import selectors
+import signal
 import subprocess
 import threading
 from contextlib import suppress
@@ -20,12 +21,14 @@ class Pipe:
     def __init__(self, target: Target) -> None:
         try:
             # In a session of its own, it is spared the Ctrl-C that is meant for us, and has no terminal to prompt on.
+            # The ssh that it starts for a jump host gets none of our options, and would ask in a window instead.
             self._process = subprocess.Popen(
                 command_line(target),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 bufsize=0,
+                env={**os.environ, "SSH_ASKPASS_REQUIRE": "never"},
                 start_new_session=True,
             )
         except OSError as error:
@@ -40,10 +43,14 @@ class Pipe:
             self._selector.register(stream, selectors.EVENT_READ)
         self._writing = threading.Lock()
         self._unfinished: bytearray | None = bytearray()
+        self._is_interrupted = False
         self.stderr = b""
 
     def read(self, timeout_s: float) -> list[bytes | None]:
         """The whole lines that have come, with None for each that was too long. EOFError at the end."""
+        # The output need not end with ssh: a ControlMaster holds it open until the host answers.
+        if self._is_interrupted:
+            raise EOFError
         ready = {key.fileobj for key, _ in self._selector.select(timeout_s)}
         if self._errors in ready:
             self._read_errors()
@@ -76,18 +83,26 @@ class Pipe:
         return self._process.returncode
 
     def interrupt(self) -> None:
-        self._process.terminate()
+        self._is_interrupted = True
+        self._signal(signal.SIGTERM)
 
     def close(self) -> None:
-        self._process.terminate()
+        self._signal(signal.SIGTERM)
         try:
             self._process.wait(_EXIT_WITHIN_S)
         except subprocess.TimeoutExpired:
-            self._process.kill()
+            self._signal(signal.SIGKILL)
             self._process.wait()
         with self._writing:
             for closable in (self._selector, self._input, self._output, self._errors):
                 closable.close()
+
+    def _signal(self, number: signal.Signals) -> None:
+        """To its whole group, or a proxy that waits for a dead jump host would be left behind at every attempt."""
+        # Until a child is waited for, its pid cannot be anyone else's.
+        if self._process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, number)
 
     def _keep(self, part: bytes) -> None:
         if self._unfinished is not None:

@@ -60,6 +60,10 @@ def command_line(target: Target) -> list[str]:
     return ["ssh", *options, "--", target.name, f"{target.command or _USUAL_COMMAND} stream"]
 
 
+def closed(name: str) -> LinkError:
+    return LinkError(f"The connection to {name} was closed.", hint="Check the network and the host.")
+
+
 def why_ended(target: Target, exit_code: int | None, stderr: bytes, *, greeted: bool) -> LinkError:
     """Only the last line is quoted: a server's banner comes first, on the same stream."""
     name, text = target.name, stderr.decode(errors="replace").strip()
@@ -71,7 +75,7 @@ def why_ended(target: Target, exit_code: int | None, stderr: bytes, *, greeted: 
         problem = f"Garrison stopped on {name}, saying: {last.removeprefix('garrison: ')}"
         return LinkError(problem, hint=f"See to that on {name}.", lasting=True)
     if greeted:
-        return LinkError(f"The connection to {name} was closed.", hint="Check the network and the host.")
+        return closed(name)
     if exit_code in _CANNOT_RUN and target.command:
         hint = "Correct it under [remote.commands] in your settings."
         return LinkError(f"The command that is set for {name} cannot be run{said}.", hint=hint, lasting=True)
@@ -82,10 +86,12 @@ def why_ended(target: Target, exit_code: int | None, stderr: bytes, *, greeted: 
     if exit_code != _SSH_FAILED:
         hint = f"Check that `ssh {name} garrison --version` works, and that no login script ends or replaces the shell."
         return LinkError(f"The login to {name} ended before Garrison started{said}.", hint=hint, lasting=True)
-    if "Host key verification failed" in last:
+    # Not only the last line, since a jump host's complaint is followed by that of the ssh that started it.
+    if "Host key verification failed" in text:
         hint = f"Run `ssh {name}` once, and check the key that it shows."
-        return LinkError(f"The key of {name} is unknown, or has changed.", hint=hint, lasting=True)
-    if "Permission denied" in last or "Too many authentication failures" in text:
+        whose = name if "verification" in last else f"a jump host of {name}"
+        return LinkError(f"The key of {whose} is unknown, or has changed.", hint=hint, lasting=True)
+    if "Permission denied (" in text or "Too many authentication failures" in text:
         hint = f"Make `ssh -o BatchMode=yes {name}` work with no prompt: use a key or an agent, or share a connection."
         return LinkError(f"{name} refused the login{said}.", hint=hint, lasting=True)
     return LinkError(f"{name} cannot be reached{said}.", hint=f"Check that `ssh {name}` works.")

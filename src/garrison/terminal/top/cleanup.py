@@ -20,7 +20,7 @@ from garrison.monitor.source import Cleaner, Source, cleaner
 from garrison.terminal import words
 from garrison.terminal.load import size
 from garrison.terminal.marks import place, plain
-from garrison.terminal.orphans import advice, command
+from garrison.terminal.orphans import command
 from garrison.terminal.top.dialog import Dialog
 from garrison.world.cleanup import UNIX_SOCKETS, Inspection, Member, Refusal, StopReport
 from garrison.world.model import BackgroundProcess
@@ -124,7 +124,7 @@ class CleanupDialog(Dialog):
         unowned = Text("No running session owns what is listed here.", "dim")
         parts = [unowned, _processes(inspection)] if inspection.processes else []
         # First, so that a long list cannot push them out of sight.
-        self.put("body", Group(*_refusals(inspection.refusals, self._host), *parts))
+        self.put("body", Group(*_refusals(inspection.refusals), *parts))
         self._show_field(bool(self._wanted_ports()))
         self._ask()
 
@@ -148,7 +148,7 @@ class CleanupDialog(Dialog):
         self.offer(keys)
 
     def _stopped(self, report: StopReport) -> None:
-        self.put("body", Group(*_refusals(report.refusals, self._host), *_outcomes(report)))
+        self.put("body", Group(*_refusals(report.refusals), *_outcomes(report)))
         said = f"{len(report.stopped)} stopped and seen to be gone." if report.stopped else "Nothing was stopped."
         said += f" {len(report.survivors)} still running." if report.survivors else ""
         self._finish(Text(said, "bold yellow" if report.survivors or report.refusals else "bold green"))
@@ -192,12 +192,12 @@ def _facts(member: Member) -> tuple[str, str, Text]:
     return str(member.pid), memory, plain(", ".join([*map(str, member.ports), *member.sockets]))
 
 
-def _refusals(refusals: Sequence[Refusal], host: str) -> Iterator[Text]:
+def _refusals(refusals: Sequence[Refusal]) -> Iterator[Text]:
     for refusal in refusals:
         yield plain(f"x Refused: {refusal.reason}", "yellow")
         # The advice for ports names a flag of the command, and here there is a field for them.
         if not refusal.ports:
-            yield plain(advice(refusal, host), "dim")
+            yield plain(refusal.advice, "dim")
     if refusals:
         yield Text()
 
