@@ -18,6 +18,7 @@ def decisions():
     return [result.reviewed_as for result in classify.results()]
 
 
+@pytest.mark.usefixtures("engine")
 def test_least_sure_first_with_one_decision_for_equal_texts():
     with classify.review() as review:
         seen = []
@@ -31,6 +32,7 @@ def test_least_sure_first_with_one_decision_for_equal_texts():
     assert read_csv("out.csv")[1]["prediction"] == "billing"
 
 
+@pytest.mark.usefixtures("engine")
 def test_undo_goes_back_through_skips_and_into_earlier_sessions():
     with classify.review() as review:
         review.decide("bug")
@@ -61,6 +63,7 @@ def test_a_long_review_shows_each_item_once_even_after_an_undo_beyond_its_page(r
     assert sorted(seen) == sorted([*texts, "bug last @0.99"])
 
 
+@pytest.mark.usefixtures("engine")
 def test_decisions_outlive_new_items_and_come_back_as_gold_labels(rubric):
     with pytest.raises(UserError, match="no decisions yet"):
         classify.export(None, "gold.csv", gold=True)

@@ -21,6 +21,7 @@ def failing(service, text, behave):
     service.behave = lambda call: behave(call) if (call.text, call.attempt) == (text, 1) else call.answer()
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_request_carries_the_rubric_and_the_result_its_origin(rubric, service):
     write_csv("more.csv", ["text", "label"], [[text, "new"] for text in numbered(9, "new")])
     edit(rubric, "version = 1", 'version = 1\nexamples_file = "more.csv"')
@@ -97,6 +98,7 @@ def test_a_failure_leaves_its_item_to_the_user_and_the_rest_go_on(rubric, servic
     assert service.seen == dict.fromkeys(numbered(4), 1) | {"bug 1": 2}
 
 
+@pytest.mark.usefixtures("engine")
 def test_skipping_needs_no_key_finishes_the_batch_and_can_be_taken_back(rubric, service, monkeypatch):
     failing(service, "bug 0", Call.reset)
     classify.run(rubric, numbered(2), **QUICKLY)
@@ -127,6 +129,7 @@ def test_a_usable_reply_with_a_blemish_is_kept_and_never_counted_as_free(rubric,
     assert (counts(status), status.max_spent_usd >= TOKENS) == ({"needs_review": 1}, True)
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_429_goes_back_in_the_queue_after_the_wait_that_was_asked_for(rubric, service):
     failing(service, "bug 0", lambda call: call.send(429, headers={"retry-after-ms": "700"}))
     status = classify.run(rubric, numbered(3), **QUICKLY, **IN_TOKENS)
@@ -170,6 +173,7 @@ def test_an_outage_does_not_burn_the_whole_batch(rubric, service):
     assert status.paused_because.startswith("5 calls failed in a row")
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_text_is_paid_for_once_in_however_many_rows_and_an_empty_one_never(rubric, service):
     classify.run(rubric, ["same", "", "same ", "other", " "], **QUICKLY)
     assert states() == ["needs_review", "empty", "needs_review", "needs_review", "empty"]
@@ -200,6 +204,7 @@ def test_calls_are_spaced_by_the_rate(rubric, service):
 
 
 @pytest.mark.parametrize("billed", [TOKENS, 5_000], ids=["as expected", "far more"])
+@pytest.mark.usefixtures("engine")
 def test_the_cap_is_never_passed_and_can_be_raised(rubric, service, billed):
     service.behave = lambda call: call.answer(tokens=billed)
     status = classify.run(rubric, numbered(60), price_usd=1e6, max_cost_usd=21 * billed - 1, concurrency=16, **QUICKLY)
@@ -238,6 +243,7 @@ def test_a_faulty_network_setting_is_refused_before_anything_is_marked(rubric, m
     assert ("secret" in str(refusal.value), classify.batches()) == (False, [])
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_preview_needs_no_key_sends_nothing_and_leaves_out_what_is_answered(rubric, service, monkeypatch):
     classify.run(rubric, numbered(10), **QUICKLY)
     monkeypatch.delenv("TYPESAFE_API_KEY")

@@ -61,6 +61,7 @@ def test_a_validation_holds_for_that_exact_rubric_back_end_and_model(rubric, cha
         classify.run(rubric, ITEMS, **QUICKLY | options)
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_failed_validation_takes_back_what_an_earlier_one_accepted(rubric):
     validate(rubric)
     relax(rubric)

@@ -2,12 +2,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from garrison.handoff.api import Handoffs
 from tests.support.running import git
 
 EXAMPLE = Path(__file__).parents[2] / "examples/parallel_search.py"
 
 
+@pytest.mark.usefixtures("engine")
 def test_three_workers_search_and_one_merge_checks_them(repo):
     for path, text in {
         "api/views.py": "\nlocale = header()\n",

@@ -81,7 +81,7 @@ def test_the_claim_of_a_removed_worktree_can_be_ended(repo, side):
 
 
 def test_a_caller_killed_midway_leaves_a_whole_file_and_a_claim_to_take_over(repo, side, spawn, engine):
-    open_ticket(repo, 1)
+    # Naming the machine replaces a file too.
     this_machine()
     # As the ticket's file is replaced, which on this machine comes after the claim's.
     nth = 2 if engine == "sqlite" else 1

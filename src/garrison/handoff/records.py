@@ -112,7 +112,13 @@ class Site:
         """Whether a record comes from another clone. An old one names none, and is ours if its `trace` is here."""
         return clone != self.clone if clone else self.is_shared and not os.path.isdir(trace)
 
-    def wait_out_outages(self, patience: Patience) -> None:
+    @property
+    def patience(self) -> Patience:
+        """With a shared ledger that is away. There is none, unless long work sets some."""
+        return self._store.patience
+
+    @patience.setter
+    def patience(self, patience: Patience) -> None:
         self._store.patience = patience
 
     @contextmanager

@@ -8,6 +8,7 @@ import os
 import re
 
 from garrison.base.errors import UserError
+from garrison.base.paths import config_file
 
 VARIABLE = "GARRISON_LEDGER"
 LOCAL = "local"
@@ -47,10 +48,19 @@ def setting() -> tuple[str, str] | None:
     """The user's choice and its origin, if they have made one. A repository has no say in this."""
     if (value := os.environ.get(VARIABLE)) is not None:
         return value.strip(), VARIABLE
-    from garrison.base.config import ledger_url
-    from garrison.base.paths import config_file
+    return (value.strip(), f"ledger.url in {config_file()}") if (value := configured()) else None
 
-    return (value.strip(), f"ledger.url in {config_file()}") if (value := ledger_url()) else None
+
+def configured() -> str | None:
+    """A config.toml that says nothing of a ledger is not parsed, so that a fault in it stops no ticket or batch."""
+    try:
+        if not config_file().is_file() or b"ledger" not in config_file().read_bytes().replace(b"\0", b""):
+            return None
+    except OSError:
+        return None
+    from garrison.base.config import ledger_url
+
+    return ledger_url()
 
 
 def shared_address() -> Address | None:

@@ -1,10 +1,11 @@
 """The ends of a copy: this machine's own ledger, a server, or a backup."""
 
+import json
 import os
 import sqlite3
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from garrison.base.errors import UserError
@@ -15,6 +16,7 @@ from garrison.ledger import registers
 from garrison.ledger.address import LOCAL, VARIABLE, Address, shared_address
 from garrison.ledger.engines import Connection
 from garrison.ledger.merging import OF_REPOSITORIES
+from garrison.ledger.origin import this_machine
 from garrison.ledger.registers import FileRegister
 from garrison.ledger.work import Rows, WorkStore
 
@@ -94,4 +96,9 @@ def with_ticket_files(connection: Connection, clones: Collection[Path], *, write
 
 
 def _text(register: FileRegister, name: str) -> str:
-    return (register.read(name) or b"").decode(errors="replace")
+    """A claim that leaves its clone has to say which machine its worktree is on."""
+    text = (register.read(name) or b"").decode(errors="replace")
+    with suppress(ValueError):
+        if isinstance(claim := json.loads(text), dict) and claim.get("machine") is None:
+            return json.dumps(claim | {"machine": this_machine()})
+    return text

@@ -23,19 +23,28 @@ class Patience:
     def __init__(self, limit_s: float | None = None, on_wait: Callable[[str], None] = lambda note: None) -> None:
         self._limit_s, self._on_wait = PATIENCE_S if limit_s is None else limit_s, on_wait
         self._since: float | None = None
+        self._is_retrying = False
 
     def retrying(self, attempt: Callable[[], T]) -> T:
         """`attempt` must be safe to repeat even if it took effect, since the answer to a COMMIT can be lost."""
-        while True:
-            try:
-                result = attempt()
-            except OutageError as error:
-                if self._since is None:
-                    self._since = time.monotonic()
-                    self._on_wait(f"{error.message} Trying again for up to {self._limit_s:g} s.")
-                if time.monotonic() - self._since >= self._limit_s:
-                    raise
-                time.sleep(_RETRY_S)
-            else:
-                self._since = None
-                return result
+        if self._is_retrying:
+            # Only the outer call counts the time, which a success of a part of it must not set back.
+            return attempt()
+        self._is_retrying = True
+        try:
+            while True:
+                try:
+                    result, self._since = attempt(), None
+                    return result
+                except OutageError as error:
+                    self._wait_or_raise(error)
+        finally:
+            self._is_retrying = False
+
+    def _wait_or_raise(self, error: OutageError) -> None:
+        if (since := self._since) is None:
+            since = self._since = time.monotonic()
+            self._on_wait(f"{error.message} Trying again for up to {self._limit_s:g} s.")
+        if time.monotonic() - since >= self._limit_s:
+            raise error
+        time.sleep(_RETRY_S)

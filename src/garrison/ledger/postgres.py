@@ -227,6 +227,7 @@ class ServerConnection:
 def _reason(error: Exception) -> str:
     """The first line, without libpq's lead-in. Later lines can quote a row."""
     line = str(error).partition("\n")[0].rpartition(" failed: ")[2]
+    line = line.removeprefix("connection is bad: ").removeprefix("fe_sendauth: ")
     return " ".join(line.split()).rstrip(".")
 
 

@@ -71,7 +71,7 @@ class WorkStore:
     """Holds nothing open between transactions, so threads can share it. Every failure is a UserError that names it.
 
     It is the file or the server that is given, or else wherever the user keeps it. `timeout_s` is the wait for a lock;
-    `budget_s` bounds all waiting for a server, from now on.
+    `budget_s` bounds all waiting for a server, from the first connection on.
     """
 
     def __init__(
@@ -86,7 +86,7 @@ class WorkStore:
         # For making a connection. Long work sets its own.
         self.patience = Patience(0)
         self._timeout_s, self._address, self._is_given = timeout_s, address, bool(path or address)
-        self._deadline = None if budget_s is None else time.monotonic() + budget_s
+        self._budget_s = budget_s
         self._names: dict[tuple[Path, bool], str] = {}
 
     @cached_property
@@ -158,6 +158,10 @@ class WorkStore:
             return UserError(problem, hint="Upgrade Garrison, or restore a backup with `garrison ledger copy`.")
         at_stake = "assignments, reports, artifacts, receipts, sprints and batches go with it"
         return unusable(self.path, error, at_stake=at_stake)
+
+    @cached_property
+    def _deadline(self) -> float | None:
+        return None if self._budget_s is None else time.monotonic() + self._budget_s
 
     def _connect(self) -> Connection:
         if self.address is None:

@@ -19,7 +19,9 @@ def dispatch(watch: Watch, order: Order, copy: Copy) -> Assignment:
             records.waves.change(wave, merged_at=None)
         last = records.assignments.get(earlier[-1].assignment) if earlier else None
     replaced = last.id if last and last.standing else None
-    return assignments.dispatch(Site(copy.folder), order.brief, name, replaced, supervised=True)
+    site = Site(copy.folder)
+    site.patience = watch.site.patience
+    return assignments.dispatch(site, order.brief, name, replaced, supervised=True)
 
 
 def withdraw(site: Site, worker: Worker, reason: str) -> None:
@@ -30,8 +32,11 @@ def withdraw(site: Site, worker: Worker, reason: str) -> None:
 
 
 def is_withdrawn(site: Site, worker: Worker) -> bool:
-    with site.records() as records:
-        return not records.assignments.get(worker.assignment).standing
+    def look() -> bool:
+        with site.records() as records:
+            return not records.assignments.get(worker.assignment).standing
+
+    return site.patience.retrying(look)
 
 
 def close_waves(site: Site, sprint: str) -> None:

@@ -31,11 +31,15 @@ def folder_of(id: str) -> Path:
 
 def save(site: Site, sprint: Sprint) -> None:
     body = msgspec.json.encode(sprint).decode()
-    with site.records(write=True) as records:
-        if records.rows.get(_TABLE, sprint.id) is None:
-            records.rows.add(_TABLE, sprint.id, body)
-        else:
-            records.rows.replace(_TABLE, sprint.id, body)
+
+    def keep() -> None:
+        with site.records(write=True) as records:
+            if records.rows.get(_TABLE, sprint.id) is None:
+                records.rows.add(_TABLE, sprint.id, body)
+            else:
+                records.rows.replace(_TABLE, sprint.id, body)
+
+    site.patience.retrying(keep)
 
 
 def load(site: Site, id: str) -> Sprint:

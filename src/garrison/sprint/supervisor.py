@@ -48,7 +48,7 @@ def _supervise(watch: Watch) -> Sprint:
     sprint = watch.sprint
     sprint.state, sprint.reason = SprintState.RUNNING, None
     watch.save()
-    watch.site.wait_out_outages(Patience(on_wait=watch.say))
+    watch.site.patience = Patience(on_wait=watch.say)
     try:
         aftermath.recover(watch)
         _phases(watch)

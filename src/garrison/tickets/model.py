@@ -29,6 +29,7 @@ class Claim:
     since: datetime
     # The ticket was closed there at that time. This keeps a worktree with an older copy from starting it again.
     closed: bool = False
+    # Only for one that is, or has been, on a shared ledger.
     machine: str | None = None
 
     def is_in(self, worktree: str) -> bool:

@@ -14,7 +14,7 @@ from garrison.base.errors import UserError
 from garrison.base.markdown import read_document
 from garrison.base.saving import replace_file
 from garrison.ledger.origin import this_machine
-from garrison.ledger.registers import Register
+from garrison.ledger.registers import Register, SharedRegister
 from garrison.tickets.claims import read_claim, write_claim
 from garrison.tickets.layout import Tracker, find_tracker
 from garrison.tickets.listing import Shelf
@@ -35,7 +35,7 @@ def start_ticket(folder: Path | str, number: int, *, by: str | None = None, take
         if ticket.status is Status.IN_PROGRESS and not ticket.claim:
             hint = f"If nobody works on it, `garrison ticket open {number}` frees it."
             raise Refused(Reason.CLAIMED, ticket, "is marked In Progress already.", hint=hint)
-        return _save(tracker, register, number, Status.IN_PROGRESS, None, _new_claim(tracker, by))
+        return _save(tracker, register, number, Status.IN_PROGRESS, None, _new_claim(tracker, register, by))
 
 
 def open_ticket(folder: Path | str, number: int, *, force: bool = False) -> Ticket:
@@ -77,7 +77,7 @@ def close_ticket(folder: Path | str, number: int, resolution: str | None = None)
             return ticket
         if ticket.needs_live and ticket.status is not Status.CLOSED:
             resolution = "; ".join(filter(None, [resolution, f"verified live, {_live_receipt(tracker, ticket)}"]))
-        claim = _new_claim(tracker, ticket.claim.by if ticket.claim else None, closed=True)
+        claim = _new_claim(tracker, register, ticket.claim.by if ticket.claim else None, closed=True)
         return _save(tracker, register, number, Status.CLOSED, resolution, claim)
 
 
@@ -108,11 +108,10 @@ def _save(
     return Shelf(tracker, register).ticket(number)
 
 
-def _new_claim(tracker: Tracker, by: str | None, *, closed: bool = False) -> Claim:
+def _new_claim(tracker: Tracker, register: Register, by: str | None, *, closed: bool = False) -> Claim:
     since = datetime.now().astimezone().replace(microsecond=0)
-    return Claim(
-        id=secrets.token_hex(4), by=by, worktree=tracker.name, since=since, closed=closed, machine=this_machine()
-    )
+    machine = this_machine() if isinstance(register, SharedRegister) else None
+    return Claim(id=secrets.token_hex(4), by=by, worktree=tracker.name, since=since, closed=closed, machine=machine)
 
 
 def _live_receipt(tracker: Tracker, ticket: Ticket) -> str:

@@ -35,7 +35,9 @@ def examine(named: Sequence[str], folder: Path, prove: Prover | None = None) -> 
     # What nothing installed depends on is no failure.
     (problems if installed else warnings)[:0] = filter(None, (ledger.problem, wrong_setting))
     sharing = probe_shared(project)
-    problems += filter(None, [sharing.problem])
+    # A config.toml that is not TOML has been named already.
+    if sharing.problem and sharing.problem != wrong_setting:
+        problems.append(sharing.problem)
     warnings += filter(None, [sharing.warning])
     sound = {state_dir() / FILE: not ledger.problem, config_file(): not wrong_setting}
     for finding, stands in recent_troubles(vendor_ids, ledger.firings, sound, datetime.now(UTC)):

@@ -5,14 +5,13 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from garrison.base.config import ledger_url
 from garrison.base.errors import UserError
 from garrison.base.git import find_checkout, real
 from garrison.base.paths import config_file
 from garrison.base.roots import git_line
 from garrison.guard.doctor.model import Finding, SharedLedger
 from garrison.ledger import membership
-from garrison.ledger.address import VARIABLE, Address, shared_address
+from garrison.ledger.address import VARIABLE, Address, configured, shared_address
 from garrison.ledger.migrations import WORK_MIGRATIONS
 
 _TIMEOUT_S = 5
@@ -32,10 +31,8 @@ def probe_shared(project: Path) -> Sharing:
         if checkout := find_checkout(project):
             membership.refuse_second_copy(real(checkout.git_dir / git_line(str(checkout.git_dir / "commondir"))))
     except UserError as error:
-        # A config.toml that cannot be read has a finding of its own.
-        if not error.message.startswith(str(config_file())):
-            ledger = SharedLedger(str(address), address.origin, None) if address else None
-            return Sharing(ledger, Finding(None, error.message, error.hint))
+        ledger = SharedLedger(str(address), address.origin, None) if address else None
+        return Sharing(ledger, Finding(None, error.message, error.hint))
     return Sharing()
 
 
@@ -47,7 +44,7 @@ def _format(address: Address) -> int:
 
 
 def _unheard_of(address: Address) -> Finding | None:
-    if address.origin != VARIABLE or ledger_url():
+    if address.origin != VARIABLE or configured():
         return None
     return Finding(
         None,

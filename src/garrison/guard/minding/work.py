@@ -9,7 +9,7 @@ from garrison.ledger.work import WorkStore
 
 _TIMEOUT_S = 0.3
 # For all that one job asks of a server, whether that refuses or hangs.
-_BUDGET_S = 2
+_BUDGET_S = 1.5
 # A character takes up to four bytes.
 _MAX_CHARS = MAX_MESSAGE_BYTES // 4
 
