@@ -188,9 +188,10 @@ def test_a_link_that_freezes_is_given_up_and_a_wish_on_it_says_so(build, monkeyp
         assert "fallen silent" in eventually(lambda: host_of(follower).problem)
 
 
-def test_a_first_reading_that_was_long_on_the_way_is_taken(build, session):
-    tamper(build, "shifted(line, -30) if 'Tick' in line else line")
+def test_a_long_first_reading_is_compressed_and_is_taken_however_late(build, session):
+    tamper(build, "shifted(line, -30) if 'Tick' in line else line + ' ' * 20_000 + '\\n'")
     assert read()[1] == [41_000]
+    assert build.cable.carried_bytes < 50_000
 
 
 def test_a_host_that_never_gives_a_reading_is_tried_less_and_less_often(build, monkeypatch):

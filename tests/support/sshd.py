@@ -44,7 +44,7 @@ class Cable:
         self.port = self._listener.getsockname()[1]
         # whole, cut, frozen or gone.
         self.state = "whole"
-        self.connections = 0
+        self.connections = self.carried_bytes = 0
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self):
@@ -66,6 +66,7 @@ class Cable:
                 for end in select.select([near, far] if self.state == "whole" else [], [], [], 0.05)[0]:
                     if not (data := end.recv(65_536)):
                         return
+                    self.carried_bytes += len(data)
                     (far if end is near else near).sendall(data)
 
 

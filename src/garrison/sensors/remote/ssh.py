@@ -13,6 +13,8 @@ _OPTIONS = (
     # Nobody is there to answer a prompt.
     "BatchMode=yes",
     f"ConnectTimeout={CONNECT_TIMEOUT_S}",
+    # A first reading is megabytes of much the same line.
+    "Compression=yes",
     # What is configured for typing on that host: ports, the agent, a display, a terminal, tmux.
     "ClearAllForwardings=yes",
     "ForwardAgent=no",
