@@ -94,6 +94,30 @@ def test_what_both_sides_changed_is_refused_whole_until_the_user_chooses(shop, p
     assert (Handoffs(shop).assignment(id).state, len(Handoffs(shop).artifacts())) == (state, 2)
 
 
+def test_copies_in_one_direction_follow_their_source(shop):
+    id = Handoffs(shop).brief(brief()).id
+    put(shop, "001-first.md")
+    for change in (tickets.start_ticket, tickets.open_ticket) * 2:
+        claim = change(shop, 1).claim
+        copying.copy("shared", "local", shop)
+        with using("local"):
+            assert tickets.read_ticket(shop, 1).claim == claim
+    Handoffs(shop).cancel(id)
+    assert copying.copy("shared", "local", shop).updated == {"assignment": 1}
+
+
+def test_a_teammates_wave_of_the_same_name_is_a_conflict(shop, bob):
+    with using("local"):
+        Handoffs(shop).brief(brief())
+    copying.copy("local", "shared", shop)
+    with bob.at_work() as clone:
+        with using("local"):
+            Handoffs(clone).brief(brief())
+        assert "different versions of wave wave-1" in refusal(copying.copy, "local", "shared", clone)
+        copying.copy("local", "shared", clone, prefer=Side.TARGET)
+    assert [len(wave.assignments) for wave in Handoffs(shop).wave_status()] == [2]
+
+
 def test_one_rubric_never_takes_the_place_of_another(shop, rubric):
     classify.run(rubric, ["one"], **QUICKLY)
     edit(rubric, "Route", "Sort")

@@ -19,6 +19,7 @@ from garrison.ledger.address import LOCAL, setting
 from garrison.ledger.engines import Connection, transaction
 from garrison.ledger.merging import OF_BATCHES, OF_REPOSITORIES, REMOTES, Side
 from garrison.ledger.naming import NamelessError, shared_name
+from garrison.ledger.origin import this_machine
 from garrison.ledger.pouring import Pouring
 from garrison.ledger.work import WorkStore
 
@@ -70,7 +71,10 @@ def copy(source: str, target: str, folder: Path, *, prefer: Side | None = None, 
             receivers = {Path(key) for key in keys.values() if ends.is_clone(key)}
             stack.enter_context(ends.with_ticket_files(writer, receivers, write=True))
         with transaction(writer, batches.LOCK, *keys.values(), *map(registers.lock_of, keys.values())):
-            pouring = _pour(reader, writer, keys, prefer, with_batches=with_batches)
+            pouring = Pouring(reader, writer, prefer, str(live.address or this_machine()) if live else "")
+            _pour(pouring, keys, with_batches=with_batches)
+            if to.address and pouring.added["item"]:
+                writer.execute(batches.STUDY)
             _refuse_conflicts(pouring)
     _note_membership(of, to, keys)
     return Copy(
@@ -102,22 +106,16 @@ def backup(path: Path, folder: Path, *, force: bool = False) -> Backup:
         if not store.address:
             stack.enter_context(ends.with_ticket_files(reader, _clones(folder, reader)))
         with transaction(reader), transaction(writer, batches.LOCK):
-            pouring = _pour(reader, writer, {key: key for key in sorted(ends.keys_in(reader))})
+            _pour(pouring := Pouring(reader, writer), {key: key for key in sorted(ends.keys_in(reader))})
     return Backup(source=str(store), path=str(path.absolute()), bytes=path.stat().st_size, rows=dict(pouring.added))
 
 
-def _pour(
-    reader: Connection, writer: Connection, keys: dict[str, str], prefer: Side | None = None, with_batches: bool = True
-) -> Pouring:
-    pouring = Pouring(reader, writer, prefer)
+def _pour(pouring: Pouring, keys: dict[str, str], *, with_batches: bool = True) -> None:
     for pair in keys.items():
         for table in OF_REPOSITORIES:
             pouring.pour(table, pair)
     for table in (REMOTES, *(OF_BATCHES if with_batches else ())):
         pouring.pour(table)
-    if pouring.added["item"] and not isinstance(writer, sqlite3.Connection):
-        writer.execute(batches.STUDY)
-    return pouring
 
 
 def _clones(folder: Path, *connections: Connection) -> list[Path]:

@@ -1,7 +1,8 @@
 """What a copy does with a row that its target has too, with other content.
 
-A ledger notes a hash of each changeable row that a copy brings it, in the table `received`. If the target's version is
-one that the source once received, the source has moved on from it, and wins; and the other way round. So data can go
+A ledger notes a hash of each changeable row that a copy brings it, in the table `received`: one of the row alone, and
+one that includes its sender. If the target's version is one that the source once received or sent, the source has moved
+on from it, and wins. If the source's version is one that the target once received, the target wins. So data can go
 there, change, and come back. If both have changed, only the user can choose.
 """
 
@@ -72,9 +73,9 @@ class Table(NamedTuple):
     def columns(self) -> tuple[str, ...]:
         return *self.key, *self.values
 
-    def version(self, row: Mapping[str, object]) -> str:
+    def version(self, row: Mapping[str, object], sender: str = "") -> str:
         """Without the repository, whose key differs between ledgers."""
-        content = [self.name, *(row[column] for column in self.columns if column != "repository")]
+        content = [sender, self.name, *(row[column] for column in self.columns if column != "repository")]
         return hashlib.sha256(ascii(content).encode()).hexdigest()[:32]
 
 

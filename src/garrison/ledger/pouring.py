@@ -8,29 +8,34 @@ from garrison.ledger.merging import Row, Side, Table
 
 
 class Pouring:
-    """Nothing in the target is deleted. Rows that neither a rule nor `prefer` settles are listed in `conflicts`."""
+    """Nothing in the target is deleted. Rows that neither a rule nor `prefer` settles are listed in `conflicts`.
 
-    def __init__(self, source: Connection, target: Connection, prefer: Side | None = None) -> None:
-        self._source, self._target, self._prefer = source, target, prefer
+    `sender` names a source that lives on. A backup has none, since it may be older than the last that was poured.
+    """
+
+    def __init__(self, source: Connection, target: Connection, prefer: Side | None = None, sender: str = "") -> None:
+        self._source, self._target, self._prefer, self._sender = source, target, prefer, sender
         self.added: Counter[str] = Counter()
         self.updated: Counter[str] = Counter()
         self.conflicts: list[tuple[Table, Row]] = []
 
     def pour(self, table: Table, repository: tuple[str, str] | None = None) -> None:
         """All of a table, or the rows of one repository, whose key in the source and in the target is given."""
+        # Two clones on one machine are two senders.
+        sender = f"{self._sender} {repository[0]}" if self._sender and repository else self._sender
         for page in self._pages(table, repository[0] if repository else None):
             rows = [row | {"repository": repository[1]} for row in page] if repository else page
             new, changed, known = [], [], self._known(table, rows)
             for row in rows:
                 if (old := known.get(_key(table, row))) is None:
                     new.append(row)
-                elif old != row and (kept := self._merged(table, row, old)) != old:
+                elif old != row and (kept := self._merged(table, row, old, sender)) != old:
                     changed.append(kept)
             self._add(table, new, repository[1] if repository else None)
             self._update(table, changed)
             if table.is_tracked:
                 note = "INSERT INTO received VALUES (?) ON CONFLICT DO NOTHING"
-                self._target.executemany(note, [(table.version(row),) for row in rows])
+                self._target.executemany(note, [(table.version(row, by),) for row in rows for by in {"", sender}])
 
     def _pages(self, table: Table, repository: str | None) -> Iterator[list[Row]]:
         """In the order of arrival, where there is one."""
@@ -53,8 +58,10 @@ class Pouring:
         found = self._target.execute(select, [value for values in wanted.values() for value in values])
         return {tuple(row[: len(table.key)]): dict(zip(table.columns, row, strict=True)) for row in found}
 
-    def _merged(self, table: Table, source: Row, target: Row) -> Row:
+    def _merged(self, table: Table, source: Row, target: Row, sender: str) -> Row:
         if table.is_tracked:
+            if sender and _has_received(self._target, table.version(target, sender)):
+                return source
             source_knows = _has_received(self._source, table.version(target))
             target_knows = _has_received(self._target, table.version(source))
             if source_knows and not target_knows:
