@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { alertsIn, takeCensus } from "../../src/garrison/server/static/core/census.js";
+import { takeCensus } from "../../src/garrison/server/static/core/census.js";
 import { batchProgress, roomStanding } from "../../src/garrison/server/static/core/standing.js";
+import { alert, world as worldOf } from "./map/worlds.js";
 
 const session = (id, worktree, activity, tool = null) => ({ id, name: id.toUpperCase(), worktree, activity, tool });
-const waiting = { kind: "AgentAwaitingInput", severity: "warning", sessions: ["b"], worktree: "/a/shop" };
+const waiting = alert("AgentAwaitingInput", ["b"], { worktree: "/a/shop" });
 const down = { kind: "ConnectorDown", severity: "critical", sessions: ["a"], worktree: null, subject: "github" };
-const world = {
+const world = worldOf({
   sessions: [
     session("a", "/a/shop", "working", "test"),
     session("b", "/a/shop", "awaiting_input"),
@@ -15,9 +16,7 @@ const world = {
   ],
   alerts: [down, waiting],
   leases: [{ session: "gone", worktree: "/docs" }],
-  handoffs: [],
-  batches: [],
-};
+});
 const census = takeCensus(world);
 
 test("it knows who stands where", () => {
@@ -31,11 +30,11 @@ test("a worktree without a room is not taken for one that has one", () => {
 
 test("a connector's trouble is neither its session's nor that session's room's", () => {
   assert.deepEqual([census.troublesOf("a"), census.troublesOf("b")], [[], [waiting]]);
-  assert.deepEqual(alertsIn(world.alerts, "/a/shop", census), [waiting]);
+  assert.deepEqual(census.alertsIn("/a/shop"), [waiting]);
 });
 
 test("a room counts those in it", () => {
-  const words = ["/a/shop", "/docs", ""].map((worktree) => roomStanding(worktree, world, census).words);
+  const words = ["/a/shop", "/docs", ""].map((worktree) => roomStanding(worktree, census).words);
   assert.deepEqual(words, ["1 waiting, 1 working", "Vacant", "1 idle"]);
 });
 

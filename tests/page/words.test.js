@@ -4,7 +4,7 @@ import { test } from "node:test";
 import {
   bytes,
   duration,
-  placeName,
+  placeNamer,
   printable,
   tokens,
   within,
@@ -38,10 +38,7 @@ test("a path is shortened only inside its folder", () => {
 
 test("worktrees of one name are told apart", () => {
   const paths = ["/home/a/shop", "/home/b/shop", "/home/a/docs", "/shop", "/"];
-  assert.deepEqual(
-    paths.map((path) => placeName(path, paths)),
-    ["a/shop", "b/shop", "docs", "/shop", "/"],
-  );
+  assert.deepEqual(paths.map(placeNamer(paths)), ["a/shop", "b/shop", "docs", "/shop", "/"]);
 });
 
 test("memory is in megabytes, then gigabytes", () => {

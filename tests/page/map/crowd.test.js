@@ -49,7 +49,7 @@ test("a newcomer walks from the gate to the farthest room within two seconds, an
   const { layout } = show(sessions, true);
   const { tableau } = show([...sessions, session("new", { worktree: "/room4" })]);
   const walker = crowd.walkers.get("session:new");
-  assert.deepEqual(tileOf(walker), layout.plan.entrance);
+  assert.deepEqual(tileOf(walker), layout.plan.districts[0].entrance);
   assert.ok(Math.abs(settle() - 2000) <= 2 * FRAME_MS);
   const { x, y, facing } = walker;
   assert.deepEqual({ x, y, facing }, tableau.figures.find(({ name }) => name === "new").spot);

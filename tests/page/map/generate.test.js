@@ -55,11 +55,11 @@ for (const columns of [Infinity, 1, 2]) {
       const { plan, land } = layOut(colony(rooms, rooms), null, () => columns);
       for (const room of plan.rooms) {
         const door = moved(DOOR, room);
-        assert.ok(findPath(land, plan.entrance, door), room.worktree);
+        assert.ok(findPath(land, plan.districts[0].entrance, door), room.id);
         const lane = { x: door.x, y: door.y + 1 };
         for (const spot of Object.values(SPOTS).flat()) {
           const path = findPath(land, lane, tileOf(moved(spot, inPixels(room))));
-          assert.deepEqual(path?.[1], door, `${room.worktree} ${spot.x},${spot.y}`);
+          assert.deepEqual(path?.[1], door, `${room.id} ${spot.x},${spot.y}`);
         }
       }
     }
@@ -70,7 +70,8 @@ test("nothing is built over anything else, or in a pond, whatever the seed", () 
   for (const [seed, rooms] of SIZES.entries()) {
     const plan = { ...layOut(colony(rooms, 3 * rooms)).plan, seed };
     const land = generate(plan);
-    const built = [...plan.rooms, ...plan.gardens, ...plan.bays, plan.gatehouse, plan.monument];
+    const [{ gatehouse, monument }] = plan.districts;
+    const built = [...plan.rooms, ...plan.gardens, ...plan.bays, gatehouse, monument];
     for (const area of built) assert.equal(built.filter((other) => overlap(area, other)).length, 1);
     for (const [at, terrain] of land.terrain.entries()) {
       const tile = { x: at % land.width, y: Math.floor(at / land.width), width: 1, height: 1 };
@@ -95,7 +96,7 @@ test("a room is walled, roofed and lit, and the lane outside is open to the sky"
 test("a repository's worktrees look alike on every visit, wherever they stand", () => {
   const floorOf = (sessions) => {
     const { plan, land } = layOut(world({ sessions }));
-    const { x, y, style } = plan.rooms.find(({ worktree }) => worktree.startsWith("/shop"));
+    const { x, y, style } = plan.rooms.find(({ id }) => id.startsWith("/shop"));
     return [style, land.terrain[(y + 3) * land.width + x + 3]];
   };
   const alone = floorOf([session("a")]);

@@ -26,8 +26,9 @@ function lettered(fields, { scale, selected, size = { width: 1120, height: 860, 
   const targets = new Targets(tableau, layout.plan, crowd.walkers);
   const fitted = fit(inPixels(layout.plan.colony), size);
   const camera = { ...fitted, scale: scale ?? fitted.scale };
-  const signs = signsOf(tableau, layout.plan, targets, { zoom: camera.scale / size.ratio, hovered: null });
-  const own = { ...lens, view: viewOf(camera, size), scale: camera.scale, screen: size };
+  const view = viewOf(camera, size);
+  const signs = signsOf(tableau, layout.plan, targets, { zoom: camera.scale / size.ratio, hovered: null, view });
+  const own = { ...lens, view, scale: camera.scale, screen: size };
   return arrange({ badges: badgesOf(tableau, targets), signs }, own);
 }
 

@@ -4,8 +4,8 @@ import { test } from "node:test";
 import { chance } from "../../../src/garrison/server/static/core/hash.js";
 import { assignPlots } from "../../../src/garrison/server/static/map/land/plots.js";
 
-const roomsOf = (names) => [...names].map((name) => ({ worktree: name, repository: name[0] }));
-const singles = (count) => Array.from({ length: count }, (_, room) => ({ worktree: room, repository: room }));
+const roomsOf = (names) => [...names].map((name) => ({ id: name, repository: name[0] }));
+const singles = (count) => Array.from({ length: count }, (_, room) => ({ id: room, repository: room }));
 const sizeOf = (plots) => ["x", "y"].map((axis) => Math.max(...[...plots.values()].map((plot) => plot[axis])) + 1);
 const touch = (a, b) => Math.abs(a.x - b.x) + Math.abs(a.y - b.y) === 1;
 

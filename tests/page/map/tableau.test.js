@@ -60,7 +60,7 @@ test("rivals face each other at the contested anvil, even one from another room"
   const sessions = [session("a", { tool: "shell" }), session("b", { worktree: "/elsewhere" })];
   const { tableau } = staged({ sessions, alerts: [alert("WorktreeContested", ["a", "b"], { severity: "critical" })] });
   assert.deepEqual(
-    tableau.figures.map(({ worktree, place, spot }) => [worktree, place, spot.facing]),
+    tableau.figures.map(({ room, place, spot }) => [room, place, spot.facing]),
     [
       ["/shop", "anvil", "east"],
       ["/shop", "anvil", "west"],
@@ -129,7 +129,7 @@ test("a clean handoff is filed at the bookshelf, and relayed for a while to whoe
   const fresh = staged({ sessions: sessions(2), handoffs: handoffs(5) });
   assert.deepEqual(
     [placesIn(fresh).old, fresh.tableau.relays],
-    ["bookshelf", [{ worktree: "/shop", to: "session:new" }]],
+    ["bookshelf", [{ room: "/shop", to: "session:new" }]],
   );
   const later = staged({ sessions: sessions(700), handoffs: handoffs(705) });
   assert.deepEqual([placesIn(later).old, later.tableau.relays, later.tableau.workshops[0].books], [undefined, [], 1]);
@@ -138,7 +138,8 @@ test("a clean handoff is filed at the bookshelf, and relayed for a while to whoe
 
 test("a full bay counts the rest, and always has room for one that is down", () => {
   const { tableau } = staged({ ...colony(1, 40), alerts: [alert("ConnectorDown", [], { subject: "c39" })] });
-  assert.deepEqual([tableau.machines.length, tableau.unhoused, tableau.machines.at(-1).key], [15, 25, "connector:c39"]);
+  const [{ machines, unhoused }] = tableau.wards;
+  assert.deepEqual([machines.length, unhoused, machines.at(-1).key], [15, 25, "connector:c39"]);
 });
 
 test("nothing loops in an idle colony under a clear sky", () => {

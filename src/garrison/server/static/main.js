@@ -11,6 +11,7 @@ import { bar } from "./hud/bar.js";
 import { mountCleanup } from "./hud/cleanup.js";
 import { patch } from "./hud/dom.js";
 import { nobodyHome } from "./hud/empty.js";
+import { hostsPanel } from "./hud/hosts.js";
 import { arrowKeys, excursion, focusIn, isShortcut, keepingFocus, watchPointer } from "./hud/input.js";
 import { inspector } from "./hud/inspector.js";
 import { legend } from "./hud/legend.js";
@@ -100,7 +101,7 @@ const act = {
   },
   jump: async (session) => change({ jumped: { session, message: await jumpTo(token, session) } }),
   cleanUp: mountCleanup(/** @type {HTMLDialogElement} */ (panel("cleanup")), token, clock),
-  keep: async (pid) => change({ failure: await keepOrphan(token, pid) }),
+  keep: async (host, pid) => change({ failure: await keepOrphan(token, host, pid) }),
   async copy(command) {
     try {
       await navigator.clipboard.writeText(command);
@@ -110,8 +111,8 @@ const act = {
     change({ copied: command });
     setTimeout(() => change({ copied: null }), COPIED_MS);
   },
-  toggleFold(root) {
-    if (!state.unfolded.delete(root)) state.unfolded.add(root);
+  toggleFold(fold) {
+    if (!state.unfolded.delete(fold)) state.unfolded.add(fold);
     render();
   },
   toggleSilenced() {
@@ -152,7 +153,7 @@ function render() {
   const world = frame?.world;
   const title = tabTitle(link, world, fog);
   if (document.title !== title) document.title = title;
-  if (world) announce(world.alerts, fog);
+  if (world) announce(world, fog);
   if (!document.hidden) drawPanels(frame && { ...state, ...frame, now, foggy, act }, fog);
   // Measuring forces a layout, so it is done only for a card that lies over the map.
   const notice = NARROW.matches ? null : panel("card").firstElementChild;
@@ -168,6 +169,7 @@ function drawPanels(scene, fog) {
   const showRoster = scene !== null && wantsRoster();
   const selected = scene?.selected;
   const showList = scene && !selected && !showRoster && scene.world.sessions.length > 0;
+  const hasHosts = scene !== null && scene.world.hosts.length > 0;
   state.rows = scene ? alertRows(scene.world, pointerOnAlerts() ? state.rows : []) : [];
   document.body.classList.toggle("foggy", fog !== null);
   document.body.classList.toggle("worldless", !scene);
@@ -181,7 +183,8 @@ function drawPanels(scene, fog) {
     patch(panel("sessions"), showList ? sessions(scene) : []);
     patch(panel("inspector"), selected ? inspect(selected, scene) : []);
     patch(panel("quota"), scene && !selected ? quotaPanel(scene.world.quotas, scene.now) : []);
-    patch(panel("load"), scene?.world.load && !selected ? loadPanel(scene.world.load) : []);
+    patch(panel("load"), scene?.world.load && !selected && !hasHosts ? loadPanel(scene.world.load) : []);
+    patch(panel("hosts"), hasHosts && !selected ? hostsPanel(scene) : []);
     patch(panel("sensors"), sensorTrouble(scene?.world.sensors ?? []));
     patch(panel("card"), [!showRoster && card(scene)]);
     patch(panel("roster"), [showRoster && roster(scene)]);
@@ -217,7 +220,8 @@ for (const [name, colour] of Object.entries(PALETTE)) document.documentElement.s
 patch(panel("legend"), legend());
 arrowKeys(panel("roster"), ".name, .fold");
 arrowKeys(panel("sessions"), ".name, .fold");
-arrowKeys(panel("alerts"), ".choose");
+arrowKeys(panel("hosts"), ".name");
+arrowKeys(panel("alerts"), ".choose, .folded .fold");
 addEventListener("keydown", onKey);
 addEventListener("hashchange", switchView);
 addEventListener("resize", render);

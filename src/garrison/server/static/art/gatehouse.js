@@ -64,12 +64,13 @@ const LANTERN = rows`
   jMMMj
   .jjj.`;
 
-const TOWER = outlined(
+export const TOWER = outlined(
   stacked(21, 46, [battlement(21, 16, 30), 0, 0], [SLIT, 8, 22], [reinked(BANNER, { "#": "r", d: "u" }), 6, 32]),
   "O",
 );
 
-const UNLIT = stacked(
+/** That of a host that is not heard. */
+export const UNLIT = stacked(
   80,
   51,
   [box(78, 4, "_"), 2, 47],

@@ -34,9 +34,17 @@ export function pick(options, roll) {
  * @param {number} y
  */
 export function swell(x, y, seed = 0) {
-  const [left, top] = [Math.floor(x), Math.floor(y)];
-  const [across, down] = [x - left, y - top].map((share) => share * share * (3 - 2 * share));
-  /** @param {number} row */
-  const along = (row) => chance(left, row, seed) * (1 - across) + chance(left + 1, row, seed) * across;
-  return along(top) * (1 - down) + along(top + 1) * down;
+  // This runs several times for every tile, so it allocates nothing.
+  const left = Math.floor(x);
+  const top = Math.floor(y);
+  const across = eased(x - left);
+  const down = eased(y - top);
+  const upper = chance(left, top, seed) * (1 - across) + chance(left + 1, top, seed) * across;
+  const lower = chance(left, top + 1, seed) * (1 - across) + chance(left + 1, top + 1, seed) * across;
+  return upper * (1 - down) + lower * down;
+}
+
+/** @param {number} share */
+function eased(share) {
+  return share * share * (3 - 2 * share);
 }

@@ -12,6 +12,7 @@
 export function alertRows(world, held) {
   const current = new Map([...world.alerts, ...world.silenced_alerts].map((alert) => [alert.id, alert]));
   const kept = held.map(({ alert }) => ({ alert: current.get(alert.id) ?? alert, over: !current.has(alert.id) }));
-  const added = world.alerts.filter(({ id }) => !held.some(({ alert }) => alert.id === id));
+  const listed = new Set(held.map(({ alert }) => alert.id));
+  const added = world.alerts.filter(({ id }) => !listed.has(id));
   return [...kept, ...added.map((alert) => ({ alert, over: false }))];
 }

@@ -1,10 +1,17 @@
 // Where each session belongs just now: in which room, and at which station.
 
-import { NOWHERE } from "./rooms.js";
+import { groupBy } from "./groups.js";
+import { roomOf } from "./rooms.js";
 
-/** @import { Outfit, Session, World } from "./world.js" */
+/** @import { Alert, Lease, Outfit, Session, World } from "./world.js" */
 /** @typedef {"anvil" | "bench" | "terminal" | "lectern" | "bookshelf" | "easel"} Station */
-/** @typedef {{worktree: string, station: Station | "seat"}} Post */
+/**
+ * @typedef {object} Post
+ * @property {Session} session
+ * @property {string} room Its id.
+ * @property {Station | "seat"} station
+ * @property {boolean} filing It has only just made a clean handoff.
+ */
 
 /** @type {Record<Station, {word: string, meaning: string}>} */
 export const STATIONS = {
@@ -30,42 +37,45 @@ const TOOL_STATIONS = { edit: "anvil", shell: "terminal", test: "terminal", conn
 const FILING_MS = 15_000;
 
 /**
+ * By the session's id, in the World's order.
+ * @param {World} world
+ * @returns {Map<string, Post>}
+ */
+export function postsOf({ sessions, alerts, leases, handoffs, now }) {
+  const contests = alerts.filter(({ kind, worktree }) => kind === "WorktreeContested" && worktree);
+  // Backwards, so that a rival in two contests is left with the more urgent.
+  const rivals = new Map(contests.toReversed().flatMap((contest) => contest.sessions.map((id) => [id, contest])));
+  const held = groupBy(leases, ({ session }) => session);
+  const fresh = handoffs.filter(({ clean, at }) => clean && Date.parse(now) - Date.parse(at) < FILING_MS);
+  const filers = new Set(fresh.map(({ session }) => session));
+  return new Map(
+    sessions.map((session) => {
+      const filing = filers.has(session.id);
+      const place = placeOf(session, rivals.get(session.id), filing, held.get(session.id) ?? []);
+      return [session.id, { session, filing, ...place }];
+    }),
+  );
+}
+
+/**
  * Trouble decides first, then the tool.
  * @param {Session} session
- * @param {World} world
- * @returns {Post}
+ * @param {Alert | undefined} contest
+ * @param {boolean} filing
+ * @param {Lease[]} leases Its own.
+ * @returns {Pick<Post, "room" | "station">}
  */
-export function postOf(session, world) {
-  const contest = world.alerts.find(
-    ({ kind, sessions }) => kind === "WorktreeContested" && sessions.includes(session.id),
-  );
-  if (contest?.worktree) return { worktree: contest.worktree, station: "anvil" };
-  const worktree = session.worktree ?? NOWHERE;
-  if (session.activity === "awaiting_input") return { worktree, station: "lectern" };
-  if (isFiling(session, world)) return { worktree, station: "bookshelf" };
-  if (session.activity !== "working") return { worktree, station: "seat" };
-  if (session.tool === "edit") return { worktree: lastEditedIn(session, world) ?? worktree, station: "anvil" };
+function placeOf(session, contest, filing, leases) {
+  if (contest) return { room: roomOf(contest), station: "anvil" };
+  const room = roomOf(session);
+  if (session.activity === "awaiting_input") return { room, station: "lectern" };
+  if (filing) return { room, station: "bookshelf" };
+  if (session.activity !== "working") return { room, station: "seat" };
+  if (session.tool === "edit") {
+    // A session can edit outside its own worktree.
+    const [latest = session] = leases.toSorted((a, b) => Date.parse(b.expires_at) - Date.parse(a.expires_at));
+    return { room: roomOf(latest), station: "anvil" };
+  }
   const own = session.outfit && OUTFITS[session.outfit].station;
-  return { worktree, station: own ?? TOOL_STATIONS[session.tool ?? ""] ?? "bench" };
-}
-
-/**
- * It has only just made a clean handoff.
- * @param {Session} session
- * @param {World} world
- */
-export function isFiling({ id }, { handoffs, now }) {
-  return handoffs.some(
-    ({ session, clean, at }) => session === id && clean && Date.parse(now) - Date.parse(at) < FILING_MS,
-  );
-}
-
-/**
- * A session can edit outside its own worktree.
- * @param {Session} session
- * @param {World} world
- */
-function lastEditedIn({ id }, { leases }) {
-  const held = leases.filter(({ session }) => session === id);
-  return held.sort((a, b) => Date.parse(b.expires_at) - Date.parse(a.expires_at))[0]?.worktree;
+  return { room, station: own ?? TOOL_STATIONS[session.tool ?? ""] ?? "bench" };
 }

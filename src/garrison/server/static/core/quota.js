@@ -1,6 +1,6 @@
 // Plan quotas (see garrison/world/quota.py) as rows, worded as in the terminal.
 
-import { age, duration, placeName, vendorName } from "./words.js";
+import { age, duration, placeNamer, vendorName } from "./words.js";
 
 /**
  * @typedef {object} Quota
@@ -26,12 +26,12 @@ const DAY_MS = 86_400_000;
  * @param {number} now
  */
 export function quotaReadings(quotas, now) {
-  const homes = quotas.flatMap(({ home }) => home ?? []);
+  const homeName = placeNamer(quotas.flatMap(({ home }) => home ?? []));
   /** @type {Map<string, QuotaReading>} */
   const readings = new Map();
   for (const quota of quotas) {
     const { vendor, home, limit, read_at } = quota;
-    const name = [vendorName(vendor), home && `(${placeName(home, homes)})`, limit].filter(Boolean).join(" ");
+    const name = [vendorName(vendor), home && `(${homeName(home)})`, limit].filter(Boolean).join(" ");
     const key = `${name} ${read_at}`;
     const reading = readings.get(key) ?? { name, age: `as of ${age(read_at, now)} ago`, rows: [] };
     reading.rows.push(rowOf(quota, now));

@@ -5,7 +5,7 @@ import { age, dotted } from "./words.js";
 
 /** @import { Colour } from "../art/palette.js" */
 /** @import { Sprite } from "../art/sprite.js" */
-/** @import { Activity, Alert, AlertKind, Batch, Connector, Session, Stage, Weather } from "./world.js" */
+/** @import { Activity, Alert, AlertKind, Batch, Connector, Host, Session, Stage, Weather } from "./world.js" */
 /** @typedef {{shape: Sprite, colour: Colour, word: string, meaning: string}} Signal */
 
 /** @type {(shape: Sprite, colour: Colour, word: string, meaning: string) => Signal} */
@@ -49,6 +49,15 @@ export const BATCHES = {
   paused: signal(SHAPES.pause, "dim", "Paused", "Stopped part of the way"),
   finished: signal(SHAPES.tick, "dim", "Finished", "Every item is classified"),
 };
+
+/** @type {Record<Host["link"], Signal>} */
+export const LINKS = {
+  connected: signal(SHAPES.play, "fine", "Connected", "Streaming as it happens, or read in batches"),
+  connecting: signal(SHAPES.ring, "unknown", "Connecting", "Nothing is known of it yet"),
+  lost: signal(SHAPES.hatch, "warning", "Lost", "Its fog shows who was there, and no figures"),
+};
+
+export const STALE = signal(SHAPES.hatch, "unknown", "Stale", "Heard, but with no fresh reading of some agents");
 
 /** @type {Record<Stage, {colour: Colour, word: string, meaning: string}>} */
 export const STAGES = {

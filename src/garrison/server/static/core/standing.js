@@ -1,11 +1,10 @@
 // How each thing on the map stands, in the signal and the few words that the roster and the inspector share.
 
-import { alertsIn } from "./census.js";
 import { ACTIVITIES, ALERTS, CONNECTORS, RUNNING, alertSignal } from "./signals.js";
 import { counted } from "./words.js";
 
 /** @import { Census } from "./census.js" */
-/** @import { BackgroundProcess, Batch, Connector, Sensor, Session, World } from "./world.js" */
+/** @import { BackgroundProcess, Batch, Connector, Host, Sensor, Session, World } from "./world.js" */
 
 /**
  * "2 working, 1 idle".
@@ -20,14 +19,24 @@ export function headcount(sessions) {
 }
 
 /**
- * @param {string} worktree
- * @param {World} world
+ * Of its root sessions, as in the headline.
+ * @param {Host} host
  * @param {Census} census
  */
-export function roomStanding(worktree, world, census) {
-  const sessions = census.occupantsOf(worktree).map(({ session }) => session);
-  const batches = world.batches.filter((batch) => (batch.worktree ?? "") === worktree);
-  const worst = alertsIn(world.alerts, worktree, census).find(({ severity }) => severity !== "notice");
+export function hostHeadcount({ name, link }, census) {
+  const roots = census.sessionsOn(name).filter(({ parent_id }) => !parent_id);
+  if (link === "connected") return headcount(roots) || "No agents running";
+  return roots.length ? `Had ${counted(roots.length, "session")}` : "Sessions unknown";
+}
+
+/**
+ * @param {string} room
+ * @param {Census} census
+ */
+export function roomStanding(room, census) {
+  const sessions = census.occupantsOf(room).map(({ session }) => session);
+  const batches = census.batchesIn(room);
+  const worst = census.alertsIn(room).find(({ severity, silence }) => severity !== "notice" && !silence);
   const who = [headcount(sessions), batches.length === 1 ? "1 batch" : batches.length && `${batches.length} batches`];
   return { sessions, batches, worst, words: who.filter(Boolean).join(", ") || "Vacant" };
 }
@@ -35,10 +44,10 @@ export function roomStanding(worktree, world, census) {
 /**
  * One that is down takes the colour of its alert, which is milder while nobody works with it.
  * @param {Connector} connector
- * @param {World} world
+ * @param {Census} census
  */
-export function connectorSignal({ id, state }, { alerts }) {
-  const alert = alerts.find(({ kind, subject }) => kind === "ConnectorDown" && subject === id);
+export function connectorSignal({ id, state }, census) {
+  const alert = census.faultsOf(id).find(({ kind }) => kind === "ConnectorDown");
   return alert ? alertSignal(alert) : CONNECTORS[state];
 }
 
@@ -58,8 +67,13 @@ export function batchProgress({ done, total }) {
   return { share: total ? done / total : 1, words: `${done.toLocaleString("en")} of ${counted(total, "item")}` };
 }
 
-/** @param {World} world */
-export function bayWords({ connectors, processes }) {
+/**
+ * @param {string} host
+ * @param {Census} census
+ */
+export function bayWords(host, census) {
+  if (!census.isHeard(host)) return "Unknown";
+  const [connectors, processes] = [census.connectorsOn(host), census.processesOn(host)];
   const running = `${processes.length} ${processes.length === 1 ? "process" : "processes"}`;
   return `${counted(connectors.length, "connector")}, ${running}`;
 }
@@ -71,9 +85,9 @@ export function streakWords({ handoff_streak }) {
 
 /**
  * @param {Sensor} sensor
- * @param {World} world
+ * @param {Session[]} sessions Those of its host.
  */
-export function sensorWords({ name, health }, { sessions }) {
+export function sensorWords({ name, health }, sessions) {
   if (health !== "ok") return health === "absent" ? "Not there" : "Degraded";
   const found = sessions.filter(({ vendor }) => vendor === name).length;
   return found ? counted(found, "session") : "Nothing recent";

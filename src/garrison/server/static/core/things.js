@@ -1,16 +1,23 @@
 // Whatever can be selected has a key, which the map and the HUD share: its kind, a colon, and its id.
 
+import { LOCAL } from "./hosts.js";
+
 /** @import { Station } from "./posts.js" */
 /** @import { Alert } from "./world.js" */
 
 /**
- * A room's id is its worktree, and so is that of each station in it. The gatehouse and the bay have none.
- * @typedef {"session" | "room" | Station | "connector" | "process" | "batch" | "gatehouse" | "bay"} Kind
+ * A station has the id of its room. A host's is its name, and so is its bay's. Our gatehouse and our bay have none.
+ * @typedef {"session" | "room" | Station | "connector" | "process" | "batch" | "gatehouse" | "bay" | "host"} Kind
  */
 
 /** @param {Kind} kind */
 export function keyOf(kind, id = "") {
   return `${kind}:${id}`;
+}
+
+/** @param {string} host */
+export function bayOf(host) {
+  return keyOf("bay", host === LOCAL ? "" : host);
 }
 
 /** @param {string} key */

@@ -1,5 +1,7 @@
 // Numbers, ages and paths, short enough for a row, and worded as in the terminal.
 
+import { groupBy } from "./groups.js";
+
 /** @type {Record<string, string>} */
 const VENDORS = {
   claude: "Claude Code",
@@ -80,18 +82,24 @@ export function within(path, folder) {
 }
 
 /**
- * The shortest ending of `path` that no other has: two checkouts called "shop" must not look like one.
- * @param {string} path
+ * Names a path by its shortest ending that no other has: two checkouts called "shop" must not look like one.
  * @param {Iterable<string>} paths
  */
-export function placeName(path, paths) {
-  const others = [...paths].filter((other) => other !== path);
-  const parts = path.split("/");
-  for (let start = parts.length - 1; start > 0; start--) {
-    const ending = parts.slice(start).join("/");
-    if (ending && !others.some((other) => other.endsWith(`/${ending}`))) return ending;
-  }
-  return path;
+export function placeNamer(paths) {
+  const endings = [...new Set(paths)].flatMap((path) => endingsOf(path).map((ending) => ({ ending, path })));
+  const owners = groupBy(endings, ({ ending }) => ending);
+  /** @param {string} path */
+  return (path) =>
+    endingsOf(path).find((ending) => (owners.get(ending) ?? []).every((owner) => owner.path === path)) ?? path;
+}
+
+/**
+ * The shortest first.
+ * @param {string} path
+ */
+function endingsOf(path) {
+  const parts = path.split("/").slice(1);
+  return parts.map((_, count) => parts.slice(-1 - count).join("/")).filter(Boolean);
 }
 
 /** @param {number} count */

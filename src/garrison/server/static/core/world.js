@@ -17,6 +17,7 @@
  * @property {string} name
  * @property {string | null} parent_id
  * @property {string | null} role
+ * @property {string} host
  * @property {Outfit | null} outfit A subagent's, or a worker's.
  * @property {string | null} sprint The id of the sprint whose worker it is.
  * @property {number | null} pid
@@ -65,6 +66,7 @@
  * @property {string | null} subject The id of the connector or process that it is about.
  * @property {Silence | null} silence
  * @property {string | null} snoozed_until
+ * @property {string} host
  */
 
 /**
@@ -83,6 +85,7 @@
  * @property {string | null} repository
  * @property {string[]} files
  * @property {string} expires_at
+ * @property {string} host
  */
 
 /**
@@ -92,6 +95,7 @@
  * @property {string | null} worktree
  * @property {string} at
  * @property {boolean} clean
+ * @property {string} host
  */
 
 /**
@@ -105,6 +109,7 @@
  * @property {string} since
  * @property {string[]} sessions
  * @property {number | null} pid
+ * @property {string} host
  */
 
 /**
@@ -120,6 +125,7 @@
  * @property {number | null} cpu_percent
  * @property {number | null} memory_bytes
  * @property {number[]} ports
+ * @property {string} host
  */
 
 /**
@@ -134,6 +140,25 @@
  * @property {number} needs_review
  * @property {string} started_at
  * @property {string} updated_at
+ * @property {string} host
+ */
+
+/**
+ * @typedef {object} Host
+ * @property {string} name
+ * @property {"streaming" | "batch" | null} mode Null for this machine, which core/hosts.js describes as a host too.
+ * @property {"connecting" | "connected" | "lost"} link
+ * @property {Weather} weather
+ * @property {string | null} read_at When it was last heard.
+ * @property {string | null} version
+ * @property {number | null} skew_s How far its clock is ahead of ours.
+ * @property {string | null} problem
+ * @property {string | null} advice
+ * @property {string | null} retry_at
+ * @property {string[]} notes
+ * @property {import("./load.js").Load | null} load
+ * @property {Sensor[]} sensors
+ * @property {import("./quota.js").Quota[]} quotas
  */
 
 /**
@@ -157,15 +182,8 @@
  * @property {import("./quota.js").Quota[]} quotas
  * @property {{id: string, alert_id: string, title: string, body: string}[]} notifications
  * @property {boolean} service The server runs from login, at an address that lasts.
+ * @property {Host[]} hosts The remote ones.
  */
-
-/**
- * @param {World} world
- * @param {string | null} id
- */
-export function findSession(world, id) {
-  return world.sessions.find((session) => session.id === id);
-}
 
 /**
  * @param {Alert[]} alerts

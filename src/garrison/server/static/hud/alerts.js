@@ -1,8 +1,11 @@
+import { LOCAL, isFogged } from "../core/hosts.js";
+import { roomOf } from "../core/rooms.js";
 import { ALERTS, alertSignal } from "../core/signals.js";
 import { portsOf } from "../core/standing.js";
 import { keyOf, subjectOf } from "../core/things.js";
 import { age, capitalised, dotted, duration, tokens, within } from "../core/words.js";
 import { SNOOZE_MINUTES } from "../link/api.js";
+import { abridged } from "./abridge.js";
 import { h, kept } from "./dom.js";
 import { icon, toned } from "./marks.js";
 
@@ -22,8 +25,11 @@ export function alerts(scene, rows) {
   const { world, act, failure, foggy } = scene;
   const silenced = world.silenced_alerts;
   const toggle = { onclick: act.toggleSilenced, "aria-expanded": scene.showSilenced };
-  const unlisted = () => silenced.filter(({ id }) => !rows.some(({ alert }) => alert.id === id));
+  const held = new Set(rows.map(({ alert }) => alert.id));
+  const unlisted = () => silenced.filter(({ id }) => !held.has(id));
+  const isUnsure = foggy || world.hosts.some(isFogged);
   const listed = (/** @type {Alert} */ alert, over = false) => kept(alert.id, row, factsOf(alert, over, scene));
+  const raised = rows.map(({ alert, over }) => listed(alert, over));
   return [
     h(
       "header",
@@ -34,8 +40,8 @@ export function alerts(scene, rows) {
     h(
       "div.scroller",
       {},
-      rows.length > 0 && h("ul.raised", {}, ...rows.map(({ alert, over }) => listed(alert, over))),
-      rows.length === 0 && h("p.none.dim", {}, foggy ? "Alerts may be missing." : "Nothing needs you."),
+      rows.length > 0 && h("ul.raised", {}, ...abridged("alerts", raised, scene)),
+      rows.length === 0 && h("p.none.dim", {}, isUnsure ? "Alerts may be missing." : "Nothing needs you."),
       scene.showSilenced && h("ul.silenced", { "aria-label": "Silenced" }, ...unlisted().map((alert) => listed(alert))),
     ),
     failure &&
@@ -58,7 +64,7 @@ function factsOf(alert, over, scene) {
     ...{ id, kind, summary, silence, over, subject, who, act },
     severity: isQuiet ? "quiet" : alert.severity,
     colour: isQuiet ? "dim" : alertSignal(alert).colour,
-    where: dotted(alert.worktree && census.place(alert.worktree), detail),
+    where: dotted(alert.worktree ? census.place(roomOf(alert)) : alert.host !== LOCAL && alert.host, detail),
     lasted: age(alert.since, now),
     left: alert.snoozed_until && duration(Date.parse(alert.snoozed_until) - now),
     isSelected:
@@ -83,12 +89,12 @@ function aboutSessions({ kind, reason, files, worktree, sessions, subagent }, { 
  * @param {Alert} alert
  * @param {Scene} scene
  */
-function aboutMachine({ kind, subject, sessions }, { world, census }) {
+function aboutMachine({ kind, subject, sessions }, { census }) {
   if (kind === "ConnectorDown") {
-    const who = world.connectors.find(({ id }) => id === subject)?.name ?? "A connector";
+    const who = census.connectors.get(subject ?? "")?.name ?? "A connector";
     return { who, detail: sessions.length ? `for ${sessions.map(census.nameOf).join(", ")}` : "no session has it" };
   }
-  const process = world.processes.find(({ id }) => id === subject);
+  const process = census.processes.get(subject ?? "");
   return { who: process?.program ?? "A process", detail: process && (portsOf(process) || `pid ${process.pid}`) };
 }
 

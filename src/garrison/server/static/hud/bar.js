@@ -1,4 +1,5 @@
 import { SHAPES, WEATHER_ICONS } from "../art/shapes.js";
+import { isFogged } from "../core/hosts.js";
 import { WEATHERS, alertSignal } from "../core/signals.js";
 import { streakWords } from "../core/standing.js";
 import { keyOf } from "../core/things.js";
@@ -57,13 +58,14 @@ function headline({ world }, fog) {
  */
 function readings({ world, act }, fog) {
   const weather = fog ? "fog" : world.weather;
+  const caveat = weather !== "fog" && world.hosts.some(isFogged) ? ", on the hosts that are heard" : "";
   const streak = world.handoff_streak;
   return h(
     "div.readings",
     {},
     h(
       "span.weather",
-      { title: WEATHERS[weather] },
+      { title: WEATHERS[weather] + caveat },
       picture(WEATHER_ICONS[weather], "text"),
       h("span.spoken", {}, "Weather: "),
       capitalised(weather),

@@ -1,6 +1,7 @@
 // Stopping orphans, in two steps: an inspection that stops nothing, and then a stop of just what it listed.
 
 import { allowance } from "../core/cleanup.js";
+import { LOCAL } from "../core/hosts.js";
 import { bytes, dotted } from "../core/words.js";
 import { inspectOrphans, stopOrphans } from "../link/api.js";
 import { h, patch } from "./dom.js";
@@ -13,9 +14,10 @@ import { withCode } from "./inspect/parts.js";
  * @param {HTMLDialogElement} dialog
  * @param {string | null} token
  * @param {() => number} now By the server's clock.
- * @returns {(pids: number[]) => void} Opens it on an inspection of these.
+ * @returns {(host: string, pids: number[]) => void} Opens it on an inspection of these, which are all on one host.
  */
 export function mountCleanup(dialog, token, now) {
+  let host = LOCAL;
   let pids = /** @type {number[]} */ ([]);
   let ports = /** @type {number[]} */ ([]);
   let content = /** @type {() => Child[]} */ (() => []);
@@ -37,7 +39,7 @@ export function mountCleanup(dialog, token, now) {
   async function inspect() {
     const own = ++turn;
     show(() => page("Inspecting…", [h("p.dim", {}, "Nothing is stopped yet.")]));
-    const { answer, failure } = await inspectOrphans(token, pids, ports);
+    const { answer, failure } = await inspectOrphans(token, host, pids, ports);
     if (own === turn) show(() => (answer ? review(answer) : page("Not inspected", [h("p", {}, failure)], again())));
   }
 
@@ -45,7 +47,7 @@ export function mountCleanup(dialog, token, now) {
   async function stop(ticket) {
     const own = ++turn;
     show(() => page("Stopping…", [h("p.dim", {}, "Each is asked to end, and is killed if it does not.")]));
-    const { answer, failure } = await stopOrphans(token, ticket);
+    const { answer, failure } = await stopOrphans(token, host, ticket);
     if (own === turn) show(() => (answer ? report(answer) : page("No report", [h("p", {}, failure)], again())));
   }
 
@@ -116,7 +118,8 @@ export function mountCleanup(dialog, token, now) {
   function page(title, body, ...buttons) {
     const close = h("button.quiet", { key: "close", onclick: () => dialog.close() }, "Close");
     const heading = h("h2", { id: "cleanup-title", tabindex: -1, "aria-live": "polite" }, title);
-    return [heading, h("div.scroller", {}, ...body), h("footer", {}, close, ...buttons)];
+    const where = host !== LOCAL && h("p.where", {}, "On ", h("strong", {}, host));
+    return [heading, h("div.scroller", {}, where, ...body), h("footer", {}, close, ...buttons)];
   }
 
   let ticker = 0;
@@ -124,8 +127,8 @@ export function mountCleanup(dialog, token, now) {
     turn++;
     clearInterval(ticker);
   });
-  return (chosen) => {
-    [pids, ports] = [chosen, []];
+  return (owner, chosen) => {
+    [host, pids, ports] = [owner, chosen, []];
     dialog.showModal();
     ticker = setInterval(draw, 1000);
     inspect();

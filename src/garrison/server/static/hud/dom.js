@@ -1,6 +1,7 @@
 // Views describe their elements with `h`, and `patch` makes the page match while touching as little as it can,
 // so that focus, scroll and selected text outlive an update. All text enters the page here, and only as text.
 
+import { unmoved } from "../core/order.js";
 import { printable } from "../core/words.js";
 
 /**
@@ -151,26 +152,28 @@ function assign(element, name, props) {
 }
 
 /**
- * A node that is moved loses its focus and selection, so the others move round it.
+ * A node that is moved is styled and laid out anew, so as few are as can be. It also loses its focus and selection,
+ * so the others move round the one in use.
  * @param {Element} parent
  * @param {ChildNode[]} nodes
  */
 function arrange(parent, nodes) {
-  let cursor = parent.firstChild;
-  /** @type {ChildNode | null | undefined} */
-  let fixed = null;
-  for (const node of nodes) {
-    if (node !== cursor && fixed === null) fixed = inUse(nodes);
-    if (node === cursor || node === fixed) cursor = node.nextSibling;
-    else parent.insertBefore(node, cursor);
+  const before = [];
+  for (let node = parent.firstChild; node; node = node.nextSibling) before.push(node);
+  if (before.every((node, place) => node === nodes[place])) {
+    for (const node of nodes.slice(before.length)) parent.append(node);
+    return;
+  }
+  const staying = unmoved(before, nodes, inUse(before));
+  let next = null;
+  for (const node of nodes.toReversed()) {
+    if (!staying.has(node)) parent.insertBefore(node, next);
+    next = node;
   }
 }
 
 /** @param {ChildNode[]} nodes */
 function inUse(nodes) {
-  const attached = nodes.filter((node) => node.isConnected);
-  return (
-    attached.find((node) => node.contains(document.activeElement)) ??
-    attached.find((node) => node.contains(selectionStart))
-  );
+  const { activeElement } = document;
+  return nodes.find((node) => node.contains(activeElement)) ?? nodes.find((node) => node.contains(selectionStart));
 }

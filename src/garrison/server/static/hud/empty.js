@@ -1,5 +1,6 @@
 // The card at the foot of the map while no agent runs.
 
+import { fogCount } from "../core/hosts.js";
 import { sensorWords } from "../core/standing.js";
 import { keyOf } from "../core/things.js";
 import { vendorName } from "../core/words.js";
@@ -15,8 +16,13 @@ const DEMO = "garrison up --demo";
 /** @param {Scene} scene */
 export function nobodyHome(scene) {
   const { world, census } = scene;
-  // What the agents left behind is the news then, so the card shrinks to a line.
-  if (census.rooms.size + world.connectors.length + world.processes.length > 0) {
+  const unheard = fogCount(world.hosts);
+  if (unheard) {
+    const why = `Hosts in fog may have some: ${unheard}.`;
+    return h("div.gate.brief", { key: "unsure" }, h("h2", {}, "No agents in sight"), h("span", {}, why));
+  }
+  // The districts, or what the agents left behind, are the news then, so the card shrinks to a line.
+  if (world.hosts.length + census.rooms.size + world.connectors.length + world.processes.length > 0) {
     return h(
       "div.gate.brief",
       { key: "brief" },
@@ -32,7 +38,7 @@ export function nobodyHome(scene) {
       { "data-health": sensor.health },
       h("th", { scope: "row" }, vendorName(sensor.name)),
       h("td", {}, h("code", {}, sensor.looked_in)),
-      h("td", {}, sensorWords(sensor, world)),
+      h("td", {}, sensorWords(sensor, world.sessions)),
     );
   return h(
     "div.gate.empty",

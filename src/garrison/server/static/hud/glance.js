@@ -1,7 +1,7 @@
 // What the rail's list and the roster both say of a session, as plain values that tell when its row is out of date.
 
 import { lineup } from "../core/lineup.js";
-import { NOWHERE } from "../core/rooms.js";
+import { roomOf } from "../core/rooms.js";
 import { STAGES, activityDetail, alertSignal } from "../core/signals.js";
 import { keyOf, parseKey } from "../core/things.js";
 import { counted, dutyOf } from "../core/words.js";
@@ -46,8 +46,9 @@ export function glance({ session, depth }, { census, now, selected, act }) {
     count: session.context_tokens,
     goal: session.context_goal,
     stage: session.context_stage,
+    host: session.host,
     worktree: session.worktree,
-    place: census.place(session.worktree ?? NOWHERE),
+    place: census.place(roomOf(session)),
     branch: session.branch,
     tone: troubles.length ? alertSignal(troubles[0]).colour : null,
     flag: flag?.kind,

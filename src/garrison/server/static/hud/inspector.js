@@ -1,11 +1,13 @@
 // The frame round whatever is selected: who it is, its state, the evidence, its own facts, and the next action.
 
 import { SHAPES } from "../art/shapes.js";
+import { LOCAL } from "../core/hosts.js";
 import { parseKey } from "../core/things.js";
 import { duration } from "../core/words.js";
 import { h } from "./dom.js";
 import { batchSheet } from "./inspect/batch.js";
 import { gatehouseSheet } from "./inspect/gatehouse.js";
+import { hostFact, hostSheet } from "./inspect/host.js";
 import { baySheet, connectorSheet, processSheet } from "./inspect/machines.js";
 import { NOTHING, fact, nextAction, note } from "./inspect/parts.js";
 import { roomSheet } from "./inspect/room.js";
@@ -19,6 +21,7 @@ import { renameForm } from "./rename.js";
 /** @typedef {{key: string, sheet: Sheet, at: number}} Sighting */
 
 const CLOSE = picture(SHAPES.close, "dim");
+const UNHEARD = "Its host is not heard, so this may be out of date. The host's inspector says what to do.";
 
 /** It remembers what it last showed, so that it can name a thing that has left the World. */
 export function inspector() {
@@ -32,7 +35,7 @@ export function inspector() {
   return (key, scene) => {
     const sheet = sheetOf(key, scene);
     if (sheet) last = { key, sheet, at: scene.now };
-    return framed(key, sheet ?? departed(last?.key === key ? last : undefined, scene.now), !sheet, scene);
+    return framed(key, sheet ?? departed(last?.key === key ? last : undefined, scene), !sheet, scene);
   };
 }
 
@@ -56,7 +59,9 @@ function sheetOf(key, scene) {
     case "gatehouse":
       return gatehouseSheet(scene);
     case "bay":
-      return baySheet(scene);
+      return baySheet(id || LOCAL, scene);
+    case "host":
+      return hostSheet(id, scene);
     default:
       return stationSheet(kind, id, scene);
   }
@@ -64,16 +69,22 @@ function sheetOf(key, scene) {
 
 /**
  * @param {Sighting | undefined} last
- * @param {number} now
+ * @param {Scene} scene
  * @returns {Sheet}
  */
-function departed(last, now) {
+function departed(last, { now, census }) {
+  // A lost host takes its processes off the map, which is not to say that they have ended.
+  const isHidden = !census.isHeard(last?.sheet.host ?? LOCAL);
   return {
     portrait: last?.sheet.portrait ?? picture(SHAPES.hatch, "unknown"),
     title: last?.sheet.title ?? "Gone",
     subtitle: last?.sheet.subtitle ?? "",
-    state: ["No longer in the colony"],
-    evidence: ["The latest reading does not have it", last && note(`Last seen ${duration(now - last.at)} ago`)],
+    host: last?.sheet.host,
+    state: [isHidden ? "Out of sight" : "No longer in the colony"],
+    evidence: [
+      isHidden ? "Its host is not heard" : "The latest reading does not have it",
+      last && note(`Last seen ${duration(now - last.at)} ago`),
+    ],
     facts: [],
     alerts: [],
     advice: `${NOTHING} It shows here again if it comes back.`,
@@ -90,7 +101,12 @@ function framed(key, sheet, isGone, scene) {
   const { kind, id } = parseKey(key);
   const { act, renaming } = scene;
   const canRename = kind === "session" && !isGone;
-  const facts = [...fact("State", ...sheet.state), ...fact("Evidence", ...sheet.evidence), ...sheet.facts.flat()];
+  const facts = [
+    fact("State", ...sheet.state),
+    sheet.host ? hostFact(sheet.host, scene) : [],
+    fact("Evidence", ...sheet.evidence),
+    ...sheet.facts,
+  ].flat();
   const rename = { onclick: renaming ? act.stopRenaming : act.startRenaming, "aria-expanded": Boolean(renaming) };
   return [
     h(
@@ -112,6 +128,6 @@ function framed(key, sheet, isGone, scene) {
       { key, tabindex: 0, role: "group", "aria-label": `About ${sheet.title}` },
       h("dl.facts", {}, ...facts),
     ),
-    nextAction(sheet),
+    nextAction(scene.census.isHeard(sheet.host ?? LOCAL) ? sheet : { ...sheet, advice: UNHEARD }),
   ];
 }

@@ -1,4 +1,5 @@
 import { bearer } from "../art/bearers.js";
+import { TOWER } from "../art/gatehouse.js";
 import { METAL_WORKER, subagent } from "../art/helpers.js";
 import { GILDED_BOOK } from "../art/loads.js";
 import { CONSOLES, GENERATORS } from "../art/machines.js";
@@ -8,7 +9,7 @@ import { WEATHER_ICONS } from "../art/shapes.js";
 import { FURNITURE } from "../art/stations.js";
 import { burdenOf } from "../core/burdens.js";
 import { OUTFITS, STATIONS } from "../core/posts.js";
-import { ACTIVITIES, ALERTS, STAGES, WEATHERS } from "../core/signals.js";
+import { ACTIVITIES, ALERTS, LINKS, STAGES, STALE, WEATHERS } from "../core/signals.js";
 import { capitalised, vendorName } from "../core/words.js";
 import { h } from "./dom.js";
 import { badge, gauge, picture } from "./marks.js";
@@ -77,6 +78,10 @@ export function legend() {
       "Sessions",
       [working, idle, ended, unknown].map((signal) => [badge(signal), signal.meaning]),
     ),
+    group("Hosts", [
+      [sample(TOWER, "District"), "With remote hosts, each machine has its own walls, gate and bay"],
+      ...[...Object.values(LINKS), STALE].map((signal) => /** @type {Entry} */ ([badge(signal), signal.meaning])),
+    ]),
     group(
       "Keys",
       KEYS.map(([keys, meaning]) => [keys, meaning]),

@@ -10,14 +10,14 @@ export function loadPanel(load) {
   const rows = loadRows(load).map(({ label, detail, title, value, history }) =>
     h(
       "li",
-      { title: title ?? detail },
+      { title: title ?? detail, "data-label": label },
       h("strong", {}, label),
       h("span.dim.cut", {}, detail),
       bars(history),
       h("span.value", {}, value),
     ),
   );
-  return [h("ul.scroller", {}, ...rows)];
+  return [h("ul.load.scroller", {}, ...rows)];
 }
 
 /**

@@ -16,7 +16,7 @@ export function quotaPanel(quotas, now) {
       ...rows.map(row),
     ),
   );
-  return readings.length > 0 ? [h("ul.scroller", {}, ...readings)] : [];
+  return readings.length > 0 ? [h("ul.quotas.scroller", {}, ...readings)] : [];
 }
 
 /** @param {QuotaRow} row */

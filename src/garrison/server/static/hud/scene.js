@@ -10,7 +10,7 @@
  * @property {number} now By the server's clock.
  * @property {boolean} foggy
  * @property {string | null} selected A key: see core/things.js.
- * @property {Set<string>} unfolded
+ * @property {Set<string>} unfolded Roots that show all their subagents, and lists that show all their rows.
  * @property {boolean} showSilenced
  * @property {string | null} failure Why the last wish about an alert was not granted.
  * @property {{refusal: string | null} | null} renaming Set while the selected session's name is being edited.
@@ -30,10 +30,10 @@
  * @property {() => void} stopRenaming
  * @property {(session: string, name: string | null) => void} rename
  * @property {(session: string) => void} jump
- * @property {(pids: number[]) => void} cleanUp Begins with an inspection.
- * @property {(pid: number) => void} keep
+ * @property {(host: string, pids: number[]) => void} cleanUp Begins with an inspection.
+ * @property {(host: string, pid: number) => void} keep
  * @property {(command: string) => void} copy
- * @property {(root: string) => void} toggleFold
+ * @property {(fold: string) => void} toggleFold
  * @property {() => void} toggleSilenced
  * @property {() => void} toggleRoster
  * @property {() => void} dismissFailure

@@ -1,7 +1,9 @@
 // The rail's list of sessions, for while nothing is selected.
 
+import { onHost } from "../core/hosts.js";
 import { ACTIVITIES, ALERTS, STAGES } from "../core/signals.js";
 import { dotted, tokens, vendorName } from "../core/words.js";
+import { abridged } from "./abridge.js";
 import { h, kept } from "./dom.js";
 import { burden, familiesIn, foldButton, glance, rowProps } from "./glance.js";
 import { face, toned } from "./marks.js";
@@ -18,7 +20,7 @@ export function sessions(scene) {
   ]);
   return [
     h("header", {}, h("h2", { tabindex: -1 }, "Sessions", h("span.count", {}, String(families.length)))),
-    h("ul.scroller", {}, ...rows),
+    h("ul.scroller", {}, ...abridged("sessions", rows, scene)),
   ];
 }
 
@@ -28,10 +30,11 @@ function row(facts) {
   const { colour, bar } = burden(facts);
   const signal = flag ? ALERTS[flag] : ACTIVITIES[activity];
   const alarm = facts.flagColour ?? (activity === "awaiting_input" ? signal.colour : null);
-  const where = isSubagent ? (facts.role ?? "subagent") : (facts.duty ?? facts.place);
+  const where = isSubagent ? (facts.role ?? "subagent") : facts.duty ? onHost(facts.host, facts.duty) : facts.place;
+  const path = onHost(facts.host, facts.worktree ?? "");
   return h(
     facts.depth ? "li.session.brief.subagent" : "li.session.brief",
-    { ...rowProps(facts), title: dotted(vendorName(vendor), facts.duty, facts.worktree, facts.branch) },
+    { ...rowProps(facts), title: dotted(vendorName(vendor), facts.duty, path, facts.branch) },
     face(vendor, isSubagent, facts.outfit),
     h("span.called", {}, h("button.name.cut", { "data-key": key }, name), h("span.dim.cut", {}, where)),
     h(

@@ -109,30 +109,33 @@ export async function jumpTo(token, id) {
 
 /**
  * @param {string | null} token
+ * @param {string} host
  * @param {number[]} pids
  * @param {number[]} ports Those that they may be listening on.
  * @returns {Promise<Reply<Inspection>>}
  */
-export function inspectOrphans(token, pids, ports) {
-  return post(token, "api/orphans/inspect", { pids, allow_ports: ports }, CLEANUP_MS);
+export function inspectOrphans(token, host, pids, ports) {
+  return post(token, "api/orphans/inspect", { host, pids, allow_ports: ports }, CLEANUP_MS);
 }
 
 /**
  * @param {string | null} token
+ * @param {string} host
  * @param {string} ticket The token of an inspection.
  * @returns {Promise<Reply<StopReport>>}
  */
-export function stopOrphans(token, ticket) {
-  return post(token, "api/orphans/stop", { token: ticket }, CLEANUP_MS);
+export function stopOrphans(token, host, ticket) {
+  return post(token, "api/orphans/stop", { host, token: ticket }, CLEANUP_MS);
 }
 
 /**
  * @param {string | null} token
+ * @param {string} host
  * @param {number} pid
  * @returns {Promise<string | null>} Why not, if it was not done.
  */
-export function keepOrphan(token, pid) {
-  return ask(token, "api/orphans/keep", { pid });
+export function keepOrphan(token, host, pid) {
+  return ask(token, "api/orphans/keep", { host, pid });
 }
 
 /**

@@ -7,10 +7,10 @@ import { clock } from "./clock.js";
 import { Painter } from "./draw/painter.js";
 import { offscreen } from "./draw/pen.js";
 import { listen } from "./gestures.js";
-import { contains, inPixels } from "./land/grid.js";
+import { common, contains, grown, inPixels } from "./land/grid.js";
 import { paintSection } from "./land/paint.js";
 import { Sections } from "./land/sections.js";
-import { layOut } from "./layout.js";
+import { hasShifted, layOut } from "./layout.js";
 import { Crowd } from "./life/crowd.js";
 import { DESERTED, isLooping, stage } from "./life/tableau.js";
 import { motionSetting } from "./motion.js";
@@ -27,6 +27,8 @@ const ABOUT =
 // Each step of the loops draws the whole view, so a crowded colony takes half as many.
 const TICK_MS = { usual: 125, crowded: 250 };
 const CROWD = 80;
+// Among hundreds somebody is always walking, and frames without a pause would leave the page no time for news.
+const THRONG = { figures: 300, restMs: 40 };
 // After a pause, the first frame counts for no more than this.
 const LONGEST_FRAME_MS = 250;
 
@@ -81,20 +83,27 @@ export function mountMap(element, select) {
       return;
     }
     const before = layout;
-    layout = layOut(world, before, (rooms) => viewport.columnsFor(rooms));
+    layout = layOut(world, before, (size) => viewport.columnsFor(size));
     if (layout.land !== before.land) sections.update(layout.land);
     tableau = world ? stage({ ...view, world }, layout, tableau) : DESERTED;
     if (foggy) tableau = { ...tableau, weather: "fog" };
     const fresh = JSON.stringify([tableau, covered, devicePixelRatio]);
-    jump ||= !isWatched || layout.columns !== before.columns;
+    jump ||= !isWatched || layout.columns !== before.columns || hasShifted(before.plan, layout.plan);
     isWatched = Boolean(world);
     if (fresh === staged && layout.land === before.land && !jump) return;
     staged = fresh;
-    crowd.direct(tableau, layout, jump || motion.isReduced || foggy);
+    crowd.direct(tableau, layout, jump || motion.isReduced || foggy, stillHosts());
     targets = new Targets(tableau, layout.plan, crowd.walkers);
-    viewport.frame(inPixels(layout.plan.colony), layout.rooms.size, covered, foggy);
+    viewport.frame(inPixels(layout.plan.colony), layout.size, covered, foggy);
     if (layout.columns !== before.columns) viewport.fit();
     wake();
+  }
+
+  /** Nobody walks in fog. Nor out of view, where it would only cost frames. */
+  function stillHosts() {
+    const { districts } = layout.plan;
+    const isUnseen = (/** @type {number} */ place) => !common(inPixels(grown(districts[place].area, 2)), viewport.view);
+    return new Set(tableau.wards.filter(({ foggy }, place) => foggy || isUnseen(place)).map(({ host }) => host));
   }
 
   /** @param {number} time */
@@ -113,7 +122,8 @@ export function mountMap(element, select) {
       tick: isStill ? 0 : Math.floor(time / period),
     });
     movedAt = crowd.isWalking || viewport.isGliding ? time : null;
-    return movedAt !== null ? 0 : !isStill && isLooping(tableau) ? period - (time % period) : null;
+    if (movedAt !== null) return tableau.figures.length > THRONG.figures && !viewport.isGliding ? THRONG.restMs : 0;
+    return !isStill && isLooping(tableau) ? period - (time % period) : null;
   }
 
   /** Rooms move only now, and only if those that have gone have left the colony larger than it need be. */
@@ -195,5 +205,5 @@ export function mountMap(element, select) {
 
 /** @type {(a: Figure, b: Figure) => number} */
 function byRoomAndName(a, b) {
-  return a.worktree.localeCompare(b.worktree) || a.name.localeCompare(b.name);
+  return a.room.localeCompare(b.room) || a.name.localeCompare(b.name);
 }

@@ -1,5 +1,5 @@
 import { METAL_WORKER } from "../../art/helpers.js";
-import { NOWHERE } from "../../core/rooms.js";
+import { roomOf } from "../../core/rooms.js";
 import { BATCHES } from "../../core/signals.js";
 import { batchProgress } from "../../core/standing.js";
 import { age, counted } from "../../core/words.js";
@@ -23,10 +23,11 @@ export function batchSheet(id, scene) {
     portrait: likeness(METAL_WORKER[0]),
     title: batch.name,
     subtitle: "Classification batch",
+    host: batch.host,
     state: [badge(BATCHES[batch.state])],
     evidence: ["Its own count", note(`Last update ${age(batch.updated_at, scene.now)} ago`)],
     facts: [
-      fact("Where", roomLink(batch.worktree ?? NOWHERE, scene)),
+      fact("Where", roomLink(roomOf(batch), scene)),
       fact("Started", `${age(batch.started_at, scene.now)} ago`),
       chapter("Progress", words, progress(share), note(`${counted(batch.needs_review, "item")} set aside for review`)),
     ],

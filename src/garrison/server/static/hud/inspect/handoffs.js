@@ -1,3 +1,4 @@
+import { roomOf } from "../../core/rooms.js";
 import { age, within } from "../../core/words.js";
 import { h } from "../dom.js";
 import { aside, entries, note, roomLink, sessionLink } from "./parts.js";
@@ -32,7 +33,7 @@ export function handoffEntries(handoffs, scene) {
       heir && aside("to "),
       heir && sessionLink(heir.id, scene),
       aside(`· ${clean ? "clean" : "not clean"} · ${age(at, scene.now)} ago`),
-      note(worktree && roomLink(worktree, scene), worktree && " · ", within(path, worktree)),
+      note(worktree && roomLink(roomOf(handoff), scene), worktree && " · ", within(path, worktree)),
     );
   };
   return entries(handoffs.slice(-SHOWN).reverse().map(line));

@@ -17,6 +17,7 @@ import { badge, picture, toned } from "../marks.js";
  * @property {View} portrait
  * @property {string} title
  * @property {string} subtitle
+ * @property {string} [host] The one that it is on.
  * @property {Child[]} state
  * @property {Child[]} evidence
  * @property {Child[][]} facts
@@ -90,12 +91,12 @@ export function sessionLink(id, scene) {
 
 /**
  * A worktree has a room only while something stands in it.
- * @param {string} worktree
+ * @param {string} room
  * @param {Scene} scene
  */
-export function roomLink(worktree, scene) {
-  const name = scene.census.place(worktree);
-  return scene.census.rooms.has(worktree) ? link(keyOf("room", worktree), name, scene) : name;
+export function roomLink(room, scene) {
+  const name = scene.census.roomName(room);
+  return scene.census.rooms.has(room) ? link(keyOf("room", room), name, scene) : name;
 }
 
 /**
@@ -160,18 +161,23 @@ export function command(text, { act, copied }) {
 /**
  * The evidence for a place is that of whoever is there; for an empty one, it is Garrison's last look.
  * @param {Session[]} sessions
+ * @param {string} host
  * @param {Scene} scene
  */
-export function evidenceOf(sessions, scene) {
-  if (sessions.length === 0) return ["The sessions' records", lastRead(scene)];
+export function evidenceOf(sessions, host, scene) {
+  if (sessions.length === 0) return ["The sessions' records", lastRead(host, scene)];
   const [newest] = sessions.toSorted((a, b) => Date.parse(b.last_record_at) - Date.parse(a.last_record_at));
   const source = sessions.length === 1 ? `${newest.name}'s records` : `The records of ${sessions.length} sessions`;
   return [source, note(`Last record ${age(newest.last_record_at, scene.now)} ago`)];
 }
 
-/** @param {Scene} scene */
-export function lastRead({ world, now }) {
-  return note(`Last read ${age(world.read_at ?? world.now, now)} ago`);
+/**
+ * @param {string} host
+ * @param {Scene} scene
+ */
+export function lastRead(host, { census, now }) {
+  const at = census.hosts.get(host)?.read_at;
+  return note(at ? `Last read ${age(at, now)} ago` : "Never read");
 }
 
 /**

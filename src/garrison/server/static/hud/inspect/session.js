@@ -1,4 +1,6 @@
-import { OUTFITS, STATIONS, postOf } from "../../core/posts.js";
+import { LOCAL } from "../../core/hosts.js";
+import { OUTFITS, STATIONS } from "../../core/posts.js";
+import { roomOf } from "../../core/rooms.js";
 import { ACTIVITIES, activityDetail } from "../../core/signals.js";
 import { keyOf } from "../../core/things.js";
 import { age, bytes, dotted, duration, dutyOf, vendorName } from "../../core/words.js";
@@ -23,6 +25,7 @@ import {
   withCode,
 } from "./parts.js";
 
+/** @import { Post } from "../../core/posts.js" */
 /** @import { Activity, Session } from "../../core/world.js" */
 /** @import { Scene } from "../scene.js" */
 /** @import { Sheet } from "./parts.js" */
@@ -46,22 +49,24 @@ const ADVICE = {
  */
 export function sessionSheet(id, scene) {
   const { now, world } = scene;
-  const session = scene.census.sessions.get(id);
-  if (!session) return undefined;
-  const { vendor, activity, outfit } = session;
+  const post = scene.census.posts.get(id);
+  if (!post) return undefined;
+  const { session } = post;
+  const { vendor, host, activity, outfit } = session;
   const isSubagent = session.parent_id !== null;
   const raised = scene.census.troublesOf(id).filter(({ kind }) => kind !== "AgentAwaitingInput");
   return {
     portrait: face(vendor, isSubagent, outfit, 3),
     title: session.name,
     subtitle: dotted(vendorName(vendor), isSubagent && "subagent", dutyOf(session)),
+    host,
     state: [troubles(raised), badge(ACTIVITIES[activity]), aside(activityDetail(session, now))],
     evidence: [
       SOURCES[session.activity_source] ?? session.activity_source,
       note(`Last record ${age(session.last_record_at, now)} ago`),
     ],
     facts: [
-      ...whereabouts(session, scene),
+      ...whereabouts(post, scene),
       ...kin(session, scene),
       usage(session),
       context(session, now),
@@ -91,19 +96,18 @@ export function sessionSheet(id, scene) {
 }
 
 /**
- * @param {Session} session
+ * @param {Post} post
  * @param {Scene} scene
  */
-function whereabouts(session, scene) {
+function whereabouts({ session, room, station }, scene) {
   const { world, now, census } = scene;
-  const { worktree, station } = postOf(session, world);
   const leases = world.leases.filter((lease) => lease.session === session.id);
   return [
     fact(
       "Where",
-      roomLink(worktree, scene),
+      roomLink(room, scene),
       station !== "seat" && aside("at the "),
-      station !== "seat" && link(keyOf(station, worktree), STATIONS[station].word.toLowerCase(), scene),
+      station !== "seat" && link(keyOf(station, room), STATIONS[station].word.toLowerCase(), scene),
     ),
     fact(
       "Lease",
@@ -111,7 +115,7 @@ function whereabouts(session, scene) {
         h(
           "div",
           { key: lease.worktree },
-          link(keyOf("anvil", lease.worktree), census.place(lease.worktree), scene),
+          link(keyOf("anvil", roomOf(lease)), census.roomName(roomOf(lease)), scene),
           aside(`${duration(Date.parse(lease.expires_at) - now)} left`),
         ),
       ),
@@ -148,7 +152,9 @@ function usage({ cpu_percent: cpu, memory_bytes: memory, pid, parent_id, process
 }
 
 /** @param {Session} root Its subagents' usage counts as its own. */
-function taxLink({ id }) {
+function taxLink({ id, host }) {
+  // The usage page reads this machine's history only.
+  if (host !== LOCAL) return [];
   const href = `usage.html${location.search}#${new URLSearchParams({ session: id })}`;
   return fact("Usage", h("a.link", { href }, "Cost and context tax"));
 }
@@ -160,9 +166,12 @@ function taxLink({ id }) {
  */
 function reach(session, scene) {
   const root = rootOf(session, scene);
-  const { pid, terminal, tmux_pane: pane, sprint } = root;
-  if (sprint) return chapter("Reach it", h("code", {}, `garrison sprint status ${sprint}`), note("It has no terminal."));
-  const where = dotted(pid === null ? "No process seen" : `pid ${pid}`, terminal, pane && `tmux pane ${pane}`);
+  const { host, pid, terminal, tmux_pane: pane, sprint } = root;
+  const there = host === LOCAL ? "" : ` on ${host}`;
+  if (sprint) {
+    return chapter("Reach it", h("code", {}, `garrison sprint status ${sprint}`), there, note("It has no terminal."));
+  }
+  const where = dotted(pid === null ? "No process seen" : `pid ${pid}${there}`, terminal, pane && `tmux pane ${pane}`);
   const isThere = root.activity !== "ended";
   return chapter(
     "Reach it",

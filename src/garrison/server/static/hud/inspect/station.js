@@ -2,6 +2,7 @@
 
 import { FURNITURE } from "../../art/stations.js";
 import { STATIONS } from "../../core/posts.js";
+import { isIn, locate } from "../../core/rooms.js";
 import { ACTIVITIES, ALERTS, alertSignal } from "../../core/signals.js";
 import { headcount } from "../../core/standing.js";
 import { age, counted, duration, within } from "../../core/words.js";
@@ -26,48 +27,53 @@ import {
 } from "./parts.js";
 
 /** @import { Station } from "../../core/posts.js" */
+/** @import { Placed } from "../../core/rooms.js" */
 /** @import { Session } from "../../core/world.js" */
 /** @import { Scene } from "../scene.js" */
 /** @import { Sheet } from "./parts.js" */
-/** @typedef {(worktree: string, present: Session[], scene: Scene) => Partial<Sheet>} Particulars */
+/** @typedef {(room: string, present: Session[], scene: Scene) => Partial<Sheet>} Particulars */
 
 /** @type {Partial<Record<Station, Particulars>>} */
 const PARTICULARS = { anvil, lectern, bookshelf, terminal };
 
 /**
  * @param {Station} station
- * @param {string} worktree
+ * @param {string} room
  * @param {Scene} scene
  * @returns {Sheet}
  */
-export function stationSheet(station, worktree, scene) {
-  const present = scene.census.standingAt(worktree, station);
-  const { facts = [], ...own } = PARTICULARS[station]?.(worktree, present, scene) ?? {};
+export function stationSheet(station, room, scene) {
+  const { host } = locate(room);
+  const present = scene.census.standingAt(room, station);
+  const { facts = [], ...own } = PARTICULARS[station]?.(room, present, scene) ?? {};
   return {
     portrait: likeness(FURNITURE[station]),
     title: STATIONS[station].word,
     subtitle: STATIONS[station].meaning,
+    host,
     state: [headcount(present) || "Nobody is here"],
-    evidence: evidenceOf(present, scene),
+    evidence: evidenceOf(present, host, scene),
     facts: [
-      fact("Room", roomLink(worktree, scene), !scene.census.rooms.has(worktree) && note("Everyone has left.")),
+      fact("Room", roomLink(room, scene), !scene.census.rooms.has(room) && note("Everyone has left.")),
       chapter("Here now", sessionEntries(present, scene)),
       ...facts,
     ],
     alerts: everyAlert(scene).filter(
       (alert) =>
         present.some(({ id }) => !alert.subject && alert.sessions.includes(id)) ||
-        (station === "anvil" && alert.kind === "WorktreeContested" && alert.worktree === worktree),
+        (station === "anvil" && alert.kind === "WorktreeContested" && isIn(alert, room)),
     ),
     advice: NOTHING,
     ...own,
+    // Neither free nor deserted: a lost host has no leases or questions that we know of.
+    ...(scene.census.isHeard(host) ? {} : { state: [badge(ACTIVITIES.unknown)] }),
   };
 }
 
 /** @type {Particulars} */
-function anvil(worktree, present, scene) {
-  const leases = scene.world.leases.filter((lease) => lease.worktree === worktree);
-  const contest = everyAlert(scene).find((alert) => alert.kind === "WorktreeContested" && alert.worktree === worktree);
+function anvil(room, present, scene) {
+  const [leases, { host, worktree }] = [scene.census.leasesIn(room), locate(room)];
+  const contest = everyAlert(scene).find((alert) => alert.kind === "WorktreeContested" && isIn(alert, room));
   if (leases.length === 0) return { state: ["Free"], advice: "Nothing to do. Any session may edit here." };
   const holders = leases.flatMap(({ session }) => scene.census.sessions.get(session) ?? []);
   const terms = leases.map(({ session, expires_at }) =>
@@ -77,7 +83,7 @@ function anvil(worktree, present, scene) {
     state: contest
       ? [badge(contest.silence ? ALERTS.WorktreeContested : alertSignal(contest)), aside(age(contest.since, scene.now))]
       : [`Held by ${leases.map(({ session }) => scene.census.nameOf(session)).join(", ")}`],
-    evidence: evidenceOf(holders.length ? holders : present, scene),
+    evidence: evidenceOf(holders.length ? holders : present, host, scene),
     facts: [
       chapter("Leases", entries(terms)),
       chapter("Edited by both", ...recentFiles(contest?.files ?? [], worktree)),
@@ -88,7 +94,7 @@ function anvil(worktree, present, scene) {
 }
 
 /** @type {Particulars} */
-function lectern(_worktree, present) {
+function lectern(_room, present) {
   if (present.length === 0) return { state: ["Nobody is waiting"] };
   return {
     state: [badge(ACTIVITIES.awaiting_input), aside(counted(present.length, "session"))],
@@ -97,11 +103,11 @@ function lectern(_worktree, present) {
 }
 
 /** @type {Particulars} */
-function bookshelf(worktree, present, scene) {
-  const handoffs = scene.world.handoffs.filter((handoff) => handoff.worktree === worktree);
+function bookshelf(room, present, scene) {
+  const handoffs = scene.census.handoffsIn(room);
   const newest = handoffs.at(-1);
   if (!newest) return { state: ["No handoff is shelved", present.length > 0 && note(headcount(present))] };
-  const path = within(newest.path, worktree);
+  const path = within(newest.path, newest.worktree);
   return {
     state: [`${counted(handoffs.length, "handoff")} shelved`],
     evidence: [`A write to ${path}`, note(`Filed ${age(newest.at, scene.now)} ago`)],
@@ -113,8 +119,8 @@ function bookshelf(worktree, present, scene) {
 }
 
 /** @type {Particulars} */
-function terminal(worktree, _present, scene) {
-  const isHere = (/** @type {{worktree: string | null}} */ thing) => thing.worktree === worktree;
+function terminal(room, _present, scene) {
+  const isHere = (/** @type {Placed} */ thing) => isIn(thing, room);
   return {
     facts: [
       chapter("Connectors", connectorEntries(scene.world.connectors.filter(isHere), scene)),

@@ -14,32 +14,34 @@ const ORDER = /** @type {Station[]} */ (Object.keys(STATIONS));
 
 /** @param {Scene} scene */
 export function roomRows(scene) {
-  return [...scene.census.rooms.values()].map((room) => kept(room.worktree, row, factsOf(room, scene)));
+  return [...scene.census.rooms.values()].map((room) => kept(room.id, row, factsOf(room, scene)));
 }
 
 /**
  * @param {Room} room
  * @param {Scene} scene
  */
-function factsOf({ worktree, name, branch }, { world, census, selected, act }) {
-  const { worst, words } = roomStanding(worktree, world, census);
+function factsOf({ id, worktree, branch }, { census, selected, act }) {
+  const { worst, words } = roomStanding(id, census);
   const picked = selected ? parseKey(selected) : null;
-  const crewOf = (/** @type {Station} */ station) => census.standingAt(worktree, station).map((one) => one.name);
+  const crewOf = (/** @type {Station} */ station) => census.standingAt(id, station).map((one) => one.name);
   return {
-    ...{ worktree, name, branch, words, act },
+    ...{ id, worktree, branch, words, act },
+    name: census.place(id),
     trouble: worst?.kind,
     tone: worst && alertSignal(worst).colour,
     // Joined, since facts are compared as values. No name holds a line break.
     crews: ORDER.map((station) => crewOf(station).join(", ")).join("\n"),
-    picked: picked?.id === worktree ? picked.kind : null,
+    isSelected: picked?.id === id,
+    picked: picked?.id === id ? picked.kind : null,
   };
 }
 
 /** @param {ReturnType<typeof factsOf>} facts */
-function row({ worktree, name, branch, words, trouble, tone, crews, picked, act }) {
+function row({ id, worktree, name, branch, words, trouble, tone, crews, picked, act }) {
   /** @param {"room" | Station} kind */
   const opens = (kind) => {
-    const key = keyOf(kind, worktree);
+    const key = keyOf(kind, id);
     return { onclick: () => act.visit(key), "aria-current": picked === kind, "data-key": key };
   };
   const stations = crews.split("\n").map((crew, at) => {

@@ -1,10 +1,12 @@
 import { ACTIVITIES, ALERTS, STAGES } from "../../core/signals.js";
 import { tokens, vendorName } from "../../core/words.js";
+import { abridged } from "../abridge.js";
 import { h, kept } from "../dom.js";
 import { burden, familiesIn, foldButton, glance, rowProps } from "../glance.js";
 import { badge, face, toned } from "../marks.js";
 
 /** @import { Family } from "../../core/lineup.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { Glance } from "../glance.js" */
 /** @import { Scene } from "../scene.js" */
 
@@ -12,11 +14,12 @@ const COLUMNS = ["Session", "Doing", "Context", "Worktree"];
 
 /** @param {Scene} scene */
 export function sessionTable(scene) {
+  const all = familiesIn(scene).flatMap((family) => rows(family, scene));
   return h(
     "div",
     { role: "table", "aria-label": "Sessions" },
     h("div.spoken", { role: "row" }, ...COLUMNS.map((title) => h("span", { role: "columnheader" }, title))),
-    ...familiesIn(scene).flatMap((family) => rows(family, scene)),
+    ...abridged("sessions", all, scene, (button) => foldRow("rest", button)),
   );
 }
 
@@ -25,11 +28,18 @@ export function sessionTable(scene) {
  * @param {Scene} scene
  */
 function rows(family, scene) {
-  const fold = () => h("span", { role: "cell" }, foldButton(family, scene));
   return [
     ...family.members.map((member) => kept(member.session.id, row, glance(member, scene))),
-    family.foldable > 0 && h("div.folded", { key: family.root.id, role: "row" }, fold()),
+    family.foldable > 0 && foldRow(family.root.id, foldButton(family, scene)),
   ];
+}
+
+/**
+ * @param {string} key
+ * @param {Child} button
+ */
+function foldRow(key, button) {
+  return h("div.folded", { key, role: "row" }, h("span", { role: "cell" }, button));
 }
 
 /** @param {Glance} facts */

@@ -3,14 +3,26 @@
 import { MONUMENTS } from "../../art/gatehouse.js";
 import { METAL_WORKER } from "../../art/helpers.js";
 import { CONSOLES, GENERATORS } from "../../art/machines.js";
+import { SHAPES } from "../../art/shapes.js";
+import { LOCAL, hostName, hostSignal, onHost } from "../../core/hosts.js";
+import { roomOf } from "../../core/rooms.js";
 import { BATCHES } from "../../core/signals.js";
-import { batchProgress, bayWords, connectorSignal, portsOf, processSignal, streakWords } from "../../core/standing.js";
+import {
+  batchProgress,
+  bayWords,
+  connectorSignal,
+  hostHeadcount,
+  portsOf,
+  processSignal,
+  streakWords,
+} from "../../core/standing.js";
 import { keyOf } from "../../core/things.js";
 import { age, bytes, capitalised, counted, dotted, vendorName } from "../../core/words.js";
 import { h, kept } from "../dom.js";
 import { badge, picture } from "../marks.js";
 
 /** @import { Sprite } from "../../art/sprite.js" */
+/** @import { Placed } from "../../core/rooms.js" */
 /** @import { Signal } from "../../core/signals.js" */
 /** @import { Actions, Scene } from "../scene.js" */
 
@@ -26,6 +38,26 @@ import { badge, picture } from "../marks.js";
  * @property {string} [place]
  */
 
+/**
+ * None for a machine that is watched alone.
+ * @param {Scene} scene
+ */
+export function hostRows(scene) {
+  const { world, census, now } = scene;
+  return [...(world.hosts.length ? census.hosts.values() : [])].map((host) =>
+    listed(scene, {
+      key: keyOf("host", host.name),
+      sprite: SHAPES.keep,
+      name: hostName(host.name),
+      kind: capitalised(host.mode ?? "local"),
+      signal: hostSignal(host),
+      state: host.read_at ? `heard ${age(host.read_at, now)} ago` : "never reached",
+      detail: hostHeadcount(host, census),
+      place: host.problem ?? "",
+    }),
+  );
+}
+
 /** @param {Scene} scene */
 export function connectorRows(scene) {
   const { world, census, now } = scene;
@@ -35,10 +67,10 @@ export function connectorRows(scene) {
       sprite: CONSOLES[connector.state],
       name: connector.name,
       kind: vendorName(connector.vendor),
-      signal: connectorSignal(connector, world),
+      signal: connectorSignal(connector, census),
       state: age(connector.since, now),
       detail: capitalised(connector.evidence ?? ""),
-      place: connector.worktree ? census.place(connector.worktree) : "Every project",
+      place: connector.worktree ? census.place(roomOf(connector)) : onHost(connector.host, "Every project"),
     }),
   );
 }
@@ -54,7 +86,7 @@ export function processRows(scene) {
       signal: processSignal(process),
       state: age(process.orphaned_at ?? process.started_at, scene.now),
       detail: dotted(process.memory_bytes !== null && bytes(process.memory_bytes), portsOf(process)),
-      place: process.worktree ? scene.census.place(process.worktree) : "",
+      place: placeOf(process, scene),
     }),
   );
 }
@@ -70,7 +102,7 @@ export function batchRows(scene) {
       signal: BATCHES[batch.state],
       state: batch.needs_review ? `${batch.needs_review} to review` : "",
       detail: batchProgress(batch).words,
-      place: batch.worktree ? scene.census.place(batch.worktree) : "",
+      place: placeOf(batch, scene),
     }),
   );
 }
@@ -93,10 +125,19 @@ export function groundsRows(scene) {
       sprite: CONSOLES.unused,
       name: "Comms and power",
       kind: "Comms and power",
-      state: bayWords(world),
+      state: bayWords(LOCAL, scene.census),
       detail: "",
     }),
   ];
+}
+
+/**
+ * @param {Placed} thing
+ * @param {Scene} scene
+ */
+function placeOf(thing, { census }) {
+  if (thing.worktree) return census.place(roomOf(thing));
+  return thing.host === LOCAL ? "" : thing.host;
 }
 
 /**

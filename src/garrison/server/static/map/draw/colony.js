@@ -1,6 +1,6 @@
 // All that stands on the land, in the order of its feet.
 
-import { around, box, grown } from "../land/grid.js";
+import { around, box, grown, inPixels } from "../land/grid.js";
 import { FREE_STANDING } from "../land/workshop.js";
 import { reachOf } from "../view/damage.js";
 import { drawFigure, drawUnderfoot } from "./figures.js";
@@ -23,9 +23,15 @@ const RELAY_DOT_GAP = 5;
 export function drawColony(pen, { layout, tableau, walkers, tick }, arcs, isWanted) {
   const workshops = tableau.workshops.filter((workshop) => isWanted(grown(workshop.box, 2)));
   for (const workshop of workshops) drawWallside(pen, workshop, tick);
-  for (const machine of tableau.machines) drawMachine(pen, machine, tick);
 
-  const uprights = landmarksOf(pen, layout.plan, Boolean(tableau.streak));
+  const uprights = [];
+  for (const [place, district] of layout.plan.districts.entries()) {
+    if (!isWanted(inPixels(grown(district.area, 2)))) continue;
+    const ward = tableau.wards.at(place);
+    for (const machine of ward?.machines ?? []) drawMachine(pen, machine, tick);
+    const isDark = district.walls.length > 0 && Boolean(ward?.foggy);
+    uprights.push(...landmarksOf(pen, district, { hasStreak: Boolean(tableau.streak), isDark }));
+  }
   for (const workshop of workshops) {
     for (const station of FREE_STANDING) {
       const furniture = furnitureOf(pen, workshop, station);
@@ -56,8 +62,9 @@ export function drawColony(pen, { layout, tableau, walkers, tick }, arcs, isWant
  * @returns {Arc[]}
  */
 export function arcsOf({ tableau, walkers, tick }) {
-  return tableau.relays.flatMap(({ worktree, to }) => {
-    const [room, picker] = [tableau.workshops.find((workshop) => workshop.worktree === worktree), walkers.get(to)];
+  const workshops = new Map(tableau.workshops.map((workshop) => [workshop.room, workshop]));
+  return tableau.relays.flatMap(({ room: id, to }) => {
+    const [room, picker] = [workshops.get(id), walkers.get(to)];
     if (!room || !picker) return [];
     const shelf = footOf(room.box, "bookshelf");
     const start = { x: shelf.x, y: shelf.y - 12 };

@@ -1,7 +1,7 @@
 // What stands in the colony and either changes, or can have a pawn behind it.
 
 import { SPARKS, frames } from "../../art/effects.js";
-import { GATEHOUSE, MONUMENTS } from "../../art/gatehouse.js";
+import { GATEHOUSE, MONUMENTS, UNLIT } from "../../art/gatehouse.js";
 import { CONSOLES, GENERATORS, SMOKE } from "../../art/machines.js";
 import { coatOf } from "../../art/pawns.js";
 import { FURNITURE, HELD_ANVIL, SCREEN, SHELVED_BOOK } from "../../art/stations.js";
@@ -9,8 +9,8 @@ import { TILE, inPixels } from "../land/grid.js";
 import { FOOTPRINTS, ROOM } from "../land/workshop.js";
 
 /** @import { Station } from "../../core/posts.js" */
+/** @import { District } from "../land/district.js" */
 /** @import { Box, Point } from "../land/grid.js" */
-/** @import { Plan } from "../land/plan.js" */
 /** @import { FREE_STANDING } from "../land/workshop.js" */
 /** @import { Machine, Workshop } from "../life/tableau.js" */
 /** @import { Pen } from "./pen.js" */
@@ -71,18 +71,19 @@ export function drawSparks(pen, { box, contest }, tick) {
 
 /**
  * @param {Pen} pen
- * @param {Plan} plan
- * @param {boolean} hasStreak
+ * @param {District} district
+ * @param {{hasStreak: boolean, isDark: boolean}} state
  * @returns {Upright[]}
  */
-export function landmarksOf(pen, plan, hasStreak) {
-  const [gate, monument] = [inPixels(plan.gatehouse), inPixels(plan.monument)];
-  const [gateFoot, monumentFoot] = [gate.y + gate.height, monument.y + monument.height + 8];
-  const statue = MONUMENTS[hasStreak ? "gilded" : "plain"];
-  return [
-    { y: gateFoot - 6, draw: () => pen.stand(GATEHOUSE, gate.x + gate.width / 2, gateFoot + 2) },
-    { y: monumentFoot, draw: () => pen.stand(statue, monument.x + monument.width / 2, monumentFoot) },
-  ];
+export function landmarksOf(pen, { gatehouse, monument }, { hasStreak, isDark }) {
+  const gate = inPixels(gatehouse);
+  const gateFoot = gate.y + gate.height;
+  const house = isDark ? UNLIT : GATEHOUSE;
+  const landmarks = [{ y: gateFoot - 6, draw: () => pen.stand(house, gate.x + gate.width / 2, gateFoot + 2) }];
+  if (!monument) return landmarks;
+  const plinth = inPixels(monument);
+  const [statue, foot] = [MONUMENTS[hasStreak ? "gilded" : "plain"], plinth.y + plinth.height + 8];
+  return [...landmarks, { y: foot, draw: () => pen.stand(statue, plinth.x + plinth.width / 2, foot) }];
 }
 
 /**

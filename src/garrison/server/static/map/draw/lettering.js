@@ -2,20 +2,26 @@
 
 import { ARROWS, aglow, plain, rimmed } from "../../art/effects.js";
 import { PALETTE } from "../../art/palette.js";
+import { grown } from "../land/grid.js";
 import { BADGE_SIZE } from "../view/labels.js";
 
+/** @import { Box } from "../land/grid.js" */
 /** @import { Label, PlacedBadge } from "../view/labels.js" */
 /** @import { Run } from "../view/signs.js" */
 /** @import { Measure } from "../view/typeset.js" */
 /** @import { Pen } from "./pen.js" */
 
-const FONT_PX = 12;
+const FONTS = [
+  { weight: 400, px: 12 },
+  { weight: 700, px: 12 },
+  { weight: 700, px: 15 },
+];
 const PLATE = `${PALETTE.ink}e0`;
 const MOST_WIDTHS = 5000;
 const ARROW_FEET = { north: [7, 0], south: [7, 21], west: [-3, 12], east: [18, 12] };
 
-// By text: plain, then bold.
-const widths = [new Map(), new Map()];
+// For each font, by text.
+const widths = FONTS.map(() => new Map());
 let measuredAt = 0;
 
 /**
@@ -27,9 +33,9 @@ export function measurer(context, ratio) {
   for (const known of widths) if (ratio !== measuredAt || known.size > MOST_WIDTHS) known.clear();
   measuredAt = ratio;
   return (run) => {
-    const known = widths[run.bold ? 1 : 0];
+    const known = widths[fontOf(run)];
     if (!known.has(run.text)) {
-      context.font = fontOf(run, ratio);
+      context.font = spelled(fontOf(run), ratio);
       // A canvas has no tabular digits to ask for, but a plate as wide as noughts does not twitch as it counts.
       const spellings = [run.text, run.text.replace(/\d/g, "0")];
       known.set(run.text, Math.max(...spellings.map((text) => context.measureText(text).width)));
@@ -49,13 +55,14 @@ export function drawLabels(pen, labels, ratio) {
   context.textBaseline = "middle";
   context.fillStyle = PLATE;
   for (const { box } of labels) context.fillRect(box.x, box.y, box.width, box.height);
+  for (const { box, plate } of labels) if (plate.board) drawFrame(pen, box, Math.round(ratio));
   // Setting a font is slow, so each is set once.
-  for (const bold of [false, true]) {
-    context.font = fontOf({ bold }, ratio);
+  for (const font of FONTS.keys()) {
+    context.font = spelled(font, ratio);
     for (const { box, plate } of labels) {
       const y = box.y + Math.round(box.height / 2 + ratio / 2);
       for (const [place, run] of plate.runs.entries()) {
-        if (Boolean(run.bold) !== bold) continue;
+        if (fontOf(run) !== font) continue;
         context.fillStyle = PALETTE[run.colour];
         context.fillText(run.text, box.x + plate.starts[place], y);
       }
@@ -76,9 +83,31 @@ export function drawBadge(pen, { badge: { mark }, box, scale, pointing }, tick) 
 }
 
 /**
- * @param {Pick<Run, "bold">} run
+ * Of wood, lit from the top left.
+ * @param {Pen} pen
+ * @param {Box} area
+ * @param {number} pixel
+ */
+function drawFrame(pen, area, pixel) {
+  const wood = grown(area, -pixel);
+  pen.fill(area, "ink");
+  pen.fill(wood, "wood");
+  pen.fill({ ...wood, width: wood.width - 2 * pixel, height: wood.height - 2 * pixel }, "woodMid");
+  pen.fill(grown(wood, -2 * pixel), "ink");
+}
+
+/**
+ * Its place in `FONTS`.
+ * @param {Run} run
+ */
+function fontOf({ bold, large }) {
+  return large ? 2 : Number(Boolean(bold));
+}
+
+/**
+ * @param {number} font
  * @param {number} ratio
  */
-function fontOf({ bold }, ratio) {
-  return `${bold ? 700 : 400} ${FONT_PX * ratio}px system-ui, sans-serif`;
+function spelled(font, ratio) {
+  return `${FONTS[font].weight} ${FONTS[font].px * ratio}px system-ui, sans-serif`;
 }

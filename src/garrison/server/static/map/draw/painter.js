@@ -1,7 +1,7 @@
 // One frame: the visible sections, the colony, the weather, and then labels and badges.
 
 import { GROUNDS } from "../../art/palette.js";
-import { box } from "../land/grid.js";
+import { box, grown, inPixels } from "../land/grid.js";
 import { relettered, trailsOf } from "../view/damage.js";
 import { BADGE_MARGIN, arrange } from "../view/labels.js";
 import { CLOSE_ZOOM, badgesOf, signsOf } from "../view/signs.js";
@@ -9,7 +9,7 @@ import { Space } from "../view/space.js";
 import { arcsOf, drawBrackets, drawColony } from "./colony.js";
 import { drawBadge, drawLabels, measurer } from "./lettering.js";
 import { Pen } from "./pen.js";
-import { drawTint, drawVeils } from "./sky.js";
+import { bankOver, drawTint, drawVeils, exposed } from "./sky.js";
 
 /** @import { Box } from "../land/grid.js" */
 /** @import { Sections } from "../land/sections.js" */
@@ -58,7 +58,7 @@ export class Painter {
     const { context } = this.#pen;
     const zoom = scale / screen.ratio;
     const heads = zoom >= CLOSE_ZOOM ? targets.heads() : [];
-    const signs = signsOf(tableau, layout.plan, targets, { zoom, hovered: frame.hovered });
+    const signs = signsOf(tableau, layout.plan, targets, { zoom, hovered: frame.hovered, view });
     const lens = { view, scale, screen, measure: measurer(context, screen.ratio), reserved: [frame.controls] };
     const lettering = arrange({ badges: badgesOf(tableau, targets), signs, heads }, lens);
     const arcs = arcsOf(frame);
@@ -129,12 +129,19 @@ export class Painter {
       if (isWanted(box(x, y, picture.width, picture.height))) context.drawImage(picture, x, y);
     }
 
-    const sky = { weather: tableau.weather, land: layout.land };
+    const sky = { weather: tableau.weather, over: exposed(tableau.weather, layout.land, view) };
     // A storm darkens the ground, and not those who cross it.
     if (sky.weather !== "fog") drawTint(context, sky);
     drawColony(pen, frame, arcs, isWanted);
     if (sky.weather === "fog") drawTint(context, sky);
     if (!frame.reducedMotion) drawVeils(context, sky, frame.tick);
+    for (const [place, { foggy }] of tableau.wards.entries()) {
+      const { area } = layout.plan.districts[place];
+      if (!foggy || sky.weather === "fog" || !isWanted(inPixels(grown(area, 2)))) continue;
+      const bank = bankOver(area);
+      drawTint(context, bank);
+      if (!frame.reducedMotion) drawVeils(context, bank, frame.tick);
+    }
     const selected = frame.targets.get(tableau.selected ?? "");
     if (selected) drawBrackets(pen, selected);
   }

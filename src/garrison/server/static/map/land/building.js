@@ -1,14 +1,16 @@
 // The steps that build.
 
 import { chance, pick } from "../../core/hash.js";
-import { FLOORS, Plot, Structure, Terrain, filled, grown, layer, moved } from "./grid.js";
+import { FLOORS, Plot, Structure, Terrain, box, filled, grown, layer, moved } from "./grid.js";
 import { each } from "./ground.js";
 import { DOOR, FOOTPRINTS } from "./workshop.js";
 
 /** @import { Step } from "./generate.js" */
 
 /** @type {Step} */
-export function prefabs(land, { rooms, bays, rampart, gatehouse }) {
+export function prefabs(land, { districts, rooms, bays, walls, rampart }) {
+  const gatehouses = districts.map(({ gatehouse: { x, y, width, height } }) => box(x, y + 1, width, height - 1));
+  const defences = rampart ? [rampart] : walls;
   const stations = rooms.flatMap((room) => Object.values(FOOTPRINTS).map((footprint) => moved(footprint, room)));
   return {
     terrain: filled(land, "terrain", [
@@ -16,12 +18,12 @@ export function prefabs(land, { rooms, bays, rampart, gatehouse }) {
       ...each(bays, Terrain.plate),
     ]),
     structure: filled(land, "structure", [
-      ...each([...rooms, rampart, ...bays.map((bay) => ({ ...bay, height: 1 }))], Structure.wall),
+      ...each([...rooms, ...defences, ...bays.map((bay) => ({ ...bay, height: 1 }))], Structure.wall),
       ...each(
         rooms.map((room) => grown(room, -1)),
         Structure.none,
       ),
-      ...each([...stations, { ...gatehouse, y: gatehouse.y + 1, height: gatehouse.height - 1 }], Structure.furniture),
+      ...each([...stations, ...gatehouses], Structure.furniture),
     ]),
   };
 }
@@ -32,15 +34,15 @@ export function corridors(land, { lanes }) {
 }
 
 /** @type {Step} */
-export function doors(land, { rooms, gatehouse, entrance }) {
-  const passage = { ...gatehouse, x: entrance.x, width: 1 };
+export function doors(land, { districts, rooms }) {
+  const passages = districts.map(({ gatehouse, entrance }) => ({ ...gatehouse, x: entrance.x, width: 1 }));
   return {
     structure: filled(land, "structure", [
       ...each(
         rooms.map((room) => moved(DOOR, room)),
         Structure.door,
       ),
-      [passage, Structure.none],
+      ...each(passages, Structure.none),
     ]),
   };
 }

@@ -1,5 +1,6 @@
 // The steps that add what nobody needs: props and lamplight.
 
+import { TOWER } from "../../art/gatehouse.js";
 import { NATURE } from "../../art/nature.js";
 import { BANNER, DOORWAY, HEARTH, PIPE, RUG, SCONCE, WALL_SIDE, WELL } from "../../art/props.js";
 import { FURNITURE, STOOL } from "../../art/stations.js";
@@ -35,6 +36,7 @@ const CATALOGUE = {
   doorway: prop(DOORWAY),
   pipe: prop(PIPE),
   well: prop(WELL),
+  tower: prop(TOWER, 0, 4),
 };
 export const PROPS = Object.values(CATALOGUE);
 const Prop = numbered(/** @type {(keyof typeof CATALOGUE)[]} */ (Object.keys(CATALOGUE)));
@@ -59,7 +61,8 @@ export function props(land, plan) {
         plan.bays.map((bay) => ({ ...bay, height: 1 })),
         Prop.pipe,
       ),
-      ...(plan.sockets.length ? [] : plan.bays.flatMap(storesOf)),
+      ...plan.districts.flatMap(({ bays, sockets }) => (sockets.length ? [] : bays.flatMap(storesOf))),
+      ...each(plan.districts.flatMap(towersOf), Prop.tower),
     ]),
     structure: filled(
       land,
@@ -95,13 +98,13 @@ export function lighting(land, { rooms }) {
  * @param {number} y
  * @param {number} at
  */
-function growth({ terrain, plot, structure, elevation }, { seed, colony, entrance }, x, y, at) {
+function growth({ terrain, plot, structure, elevation }, { seed, colony, road }, x, y, at) {
   if (terrain[at] === Terrain.soil) return Prop.cabbages;
   if (terrain[at] !== Terrain.grass || structure[at] !== Structure.none) return Prop.none;
   const [roll, kind] = [chance(x, y, seed + 2), chance(x, y, seed + 3)];
   if (elevation[at] < WATER_LEVEL + 12) return roll < 0.4 ? Prop.reeds : Prop.none;
   if (roll > 0.9) return kind < 0.8 ? Prop.tuft : Prop.flowers;
-  if (plot[at] !== Plot.wild || (y > entrance.y && Math.abs(x - entrance.x) < 2)) return Prop.none;
+  if (plot[at] !== Plot.wild || (y >= road.y && Math.abs(x - road.x) < 2)) return Prop.none;
   if (roll > 0.87) return kind < 0.7 ? Prop.bush : Prop.rock;
   // A crown is drawn two tiles north of its trunk, and must not hide a wall.
   const away = Math.min(distanceTo(colony, x, y), distanceTo(colony, x, y - 2));
@@ -160,6 +163,14 @@ function gardenOf({ x, y }) {
  */
 function storesOf({ x, y }) {
   return [Prop.crates, Prop.barrel, Prop.none, Prop.sacks].map((kind, place) => [{ x: x + place, y: y + 1 }, kind]);
+}
+
+/**
+ * At both ends of its north wall.
+ * @param {Plan["districts"][number]} district
+ */
+function towersOf({ walls: [north] }) {
+  return north ? [cornerOf(north), { x: north.x + north.width - 1, y: north.y }] : [];
 }
 
 /** @param {Point} area */

@@ -139,6 +139,17 @@ export function contains(area, { x, y }) {
 }
 
 /**
+ * What two boxes have in common; null if nothing.
+ * @param {Box} a
+ * @param {Box} b
+ */
+export function common(a, b) {
+  const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
+  const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
+  return right > x && bottom > y ? box(x, y, right - x, bottom - y) : null;
+}
+
+/**
  * 0 inside it.
  * @param {Box} area
  * @param {number} x

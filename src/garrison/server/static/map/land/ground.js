@@ -7,13 +7,12 @@ import { Plot, Terrain, WATER_LEVEL, around, box, distanceTo, filled, grown, lay
 /** @import { Box } from "./grid.js" */
 
 /** @type {Step} */
-export function elevation(land, { seed, colony, entrance, extent, rampart }) {
-  const road = box(entrance.x, entrance.y, 1, extent.height);
+export function elevation(land, { seed, colony, road, rampart }) {
   return {
     elevation: layer(land, (x, y) => {
       const natural = 255 * (0.7 * swell(x / 9, y / 7, seed) + 0.3 * swell(x / 3, y / 3, seed + 1));
       // The ground rises towards the walls and the road, so that no pond reaches them.
-      const away = Math.min(distanceTo(colony, x, y), distanceTo(road, x, y), distanceTo(rampart, x, y) + 1);
+      const away = Math.min(distanceTo(colony, x, y), distanceTo(road, x, y), distanceTo(rampart ?? colony, x, y) + 1);
       return Math.min(255, natural + WATER_LEVEL * Math.max(0, 1.4 - away / 5));
     }),
   };
@@ -25,15 +24,16 @@ export function terrain(land) {
 }
 
 /** @type {Step} */
-export function plots(land, { rooms, gardens, bays, gatehouse, monument, rampart }) {
-  const cleared = [...rooms, ...gardens, ...bays, around([gatehouse, monument])];
+export function plots(land, { districts, rooms, gardens, bays, walls, rampart }) {
+  const gates = districts.map(({ gatehouse, monument }) => around([gatehouse, monument ?? gatehouse]));
+  const cleared = [...rooms, ...gardens, ...bays, ...walls, ...gates];
   return {
     plot: filled(land, "plot", [
       ...each(
         cleared.map((area) => grown(area, 1)),
         Plot.yard,
       ),
-      [{ ...rampart, y: rampart.y - 1, height: 4 }, Plot.yard],
+      ...each(rampart ? [{ ...rampart, y: rampart.y - 1, height: 4 }] : [], Plot.yard),
       ...each(gardens, Plot.garden),
       ...each(rooms, Plot.room),
       ...each(bays, Plot.bay),

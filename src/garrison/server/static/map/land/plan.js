@@ -1,111 +1,105 @@
 // Where everything stands, in tiles. The land is generated from a plan and from nothing else.
+//
+// A machine that is watched alone is one open district behind a long rampart. Several hosts are a town: each has a
+// walled district, and they stand in rows, with a street before their gates.
 
-import { seedOf } from "../../core/hash.js";
+import { WALLED, planDistrict } from "./district.js";
 import { around, box } from "./grid.js";
-import { PITCH, ROOM } from "./workshop.js";
 
-/** @import { Room } from "../../core/rooms.js" */
-/** @import { Box, Point } from "./grid.js" */
+/** @import { Allotment } from "./allotments.js" */
+/** @import { District } from "./district.js" */
+/** @import { Box } from "./grid.js" */
 
 /**
  * @typedef {object} Plan
  * @property {number} seed
  * @property {Box} extent All of the land.
  * @property {Box} colony All that is built.
- * @property {(Box & {worktree: string, style: number})[]} rooms
- * @property {Box[]} gardens Plots with no room.
+ * @property {District[]} districts This machine's first.
+ * @property {District["rooms"]} rooms Those of every district, as are the next four.
+ * @property {Box[]} gardens
+ * @property {Box[]} bays
  * @property {Box[]} lanes
- * @property {Box} rampart
- * @property {Box} gatehouse
- * @property {Point} entrance Where pawns come from, and go to.
- * @property {Box} monument
- * @property {Box[]} bays One for each row of machines.
- * @property {Point[]} sockets Where each machine stands.
+ * @property {Box[]} walls
+ * @property {Box} road It leads out of the land.
+ * @property {Box | null} rampart
  */
 
 export const SECTION = 16;
 // Wild land on every side, so that no edge is seen on a large screen.
 const MARGIN = 3 * SECTION;
-const GATEHOUSE = { width: 5, height: 3 };
-const MONUMENT_WIDTH = 2;
-const BAY = { height: 3, leastWidth: 4, mostRows: 3 };
+// Between two districts. The one from north to south holds the street.
+const GAP = { x: 2, y: 3 };
 
 /**
- * @param {object} wanted
- * @param {Room[]} wanted.rooms
- * @param {Map<string, Point>} wanted.plots
- * @param {number} [wanted.machines]
- * @param {boolean} [wanted.narrow] The bay then lies above the gatehouse, not beside it.
- * @param {number} [wanted.seed]
+ * @param {Allotment[]} allotments
+ * @param {boolean} narrow
  * @returns {Plan}
  */
-export function planColony({ rooms, plots, machines = 0, narrow = false, seed = 7 }) {
-  const built = rooms.map(({ worktree, repository }) => ({
-    ...siteOf(/** @type {Point} */ (plots.get(worktree))),
-    worktree,
-    style: seedOf(repository) % 256,
-  }));
-  const yard = built.length ? around(built) : box(MARGIN, MARGIN - 1, GATEHOUSE.width + MONUMENT_WIDTH, 0);
-  const south = yard.y + yard.height + 1;
-
-  const beside = narrow ? 0 : GATEHOUSE.width + MONUMENT_WIDTH;
-  const space = box(yard.x + beside, south, Math.max(ROOM.width, yard.width - beside), BAY.height);
-  const { bays, sockets } = built.length || machines ? planBay(space, machines) : { bays: [], sockets: [] };
-
-  const front = narrow && bays.length ? south + bays.length * BAY.height + 1 : south;
-  const gatehouse = box(yard.x, front, GATEHOUSE.width, GATEHOUSE.height);
-  const monument = box(yard.x + GATEHOUSE.width, front + 1, MONUMENT_WIDTH, 1);
-  const colony = around([...built, ...bays, gatehouse, monument]);
-  const extent = box(0, 0, withMargin(colony.x + colony.width), withMargin(colony.y + colony.height));
-  const entrance = { x: gatehouse.x + 2, y: front + GATEHOUSE.height };
-  const sites = sitesIn(yard);
-  const lanes = [
-    ...sites.flatMap((site) => [box(site.x - 1, site.y, 1, PITCH.y), box(site.x, site.y + ROOM.height, PITCH.x, 1)]),
-    box(yard.x + yard.width, yard.y, 1, yard.height),
-    box(yard.x - 1, south - 1, 1, front - south + 1),
-    box(yard.x - 1, front - 1, colony.width + 2, 1),
-    box(entrance.x, front, 1, extent.height - front),
-  ];
+export function planColony(allotments, narrow = false, seed = 7) {
+  const ground = allotments.length === 1 ? planAlone(allotments[0], narrow) : planTown(allotments, narrow);
+  const { districts, lanes, road } = ground;
   return {
-    ...{ seed, extent, colony, rooms: built, lanes, gatehouse, entrance, monument, bays, sockets },
-    gardens: sites.filter((site) => !built.some(({ x, y }) => x === site.x && y === site.y)),
-    rampart: box(0, front, extent.width, 1),
+    ...ground,
+    seed,
+    rooms: districts.flatMap(({ rooms }) => rooms),
+    gardens: districts.flatMap(({ gardens }) => gardens),
+    bays: districts.flatMap(({ bays }) => bays),
+    lanes: [...districts.flatMap((district) => district.lanes), ...lanes, road],
+    walls: districts.flatMap(({ walls }) => walls),
   };
 }
 
-/** @param {Point} plot */
-function siteOf({ x, y }) {
-  return box(MARGIN + x * PITCH.x, MARGIN + y * PITCH.y, ROOM.width, ROOM.height);
-}
-
-/** @param {Box} yard */
-function sitesIn(yard) {
-  const sites = [];
-  for (let y = yard.y; y < yard.y + yard.height; y += PITCH.y) {
-    for (let x = yard.x; x < yard.x + yard.width; x += PITCH.x) sites.push(box(x, y, ROOM.width, ROOM.height));
-  }
-  return sites;
+/**
+ * @param {Allotment} allotment
+ * @param {boolean} narrow
+ */
+function planAlone(allotment, narrow) {
+  const district = planDistrict(allotment, { x: MARGIN, y: MARGIN }, narrow);
+  const { area: colony, gatehouse, entrance } = district;
+  const extent = extentOf(colony);
+  const road = box(entrance.x, gatehouse.y, 1, extent.height - gatehouse.y);
+  return { districts: [district], colony, extent, road, lanes: [], rampart: box(0, gatehouse.y, extent.width, 1) };
 }
 
 /**
- * It is only as large as its machines need. There may be fewer sockets than machines.
- * @param {Box} space For the first row.
- * @param {number} machines
+ * @param {Allotment[]} allotments
+ * @param {boolean} narrow
  */
-function planBay(space, machines) {
-  // Names read better with three tiles each.
-  const pitch = machines * 3 <= space.width ? 3 : 2;
-  const perRow = Math.min(machines, Math.floor(space.width / pitch));
-  const rows = machines ? Math.min(BAY.mostRows, Math.ceil(machines / perRow)) : 1;
-  const width = Math.max(BAY.leastWidth, perRow * pitch);
-  const bays = Array.from({ length: rows }, (_, row) => box(space.x, space.y + row * BAY.height, width, BAY.height));
-  const sockets = bays.flatMap(({ x, y }) =>
-    Array.from({ length: perRow }, (_, place) => ({ x: x + ((place + 0.5) * width) / perRow, y: y + 2 })),
-  );
-  return { bays, sockets: sockets.slice(0, machines) };
+function planTown(allotments, narrow) {
+  const abreast = narrow ? 1 : Math.ceil(Math.sqrt(allotments.length));
+  const [districts, lanes] = [/** @type {District[]} */ ([]), /** @type {Box[]} */ ([])];
+  const avenue = MARGIN - GAP.x;
+  for (let first = 0, top = MARGIN; first < allotments.length; first += abreast) {
+    const row = planRow(allotments.slice(first, first + abreast), top);
+    const block = around(row.map(({ area }) => area));
+    const street = box(avenue, block.y + block.height, block.x + block.width - avenue, 1);
+    const drives = row.map(({ entrance, gatehouse }) => box(entrance.x, gatehouse.y, 1, street.y - gatehouse.y));
+    districts.push(...row);
+    lanes.push(street, ...drives);
+    top = street.y + GAP.y;
+  }
+  // The towers rise above the north wall.
+  const colony = around([box(MARGIN, MARGIN - 1, 1, 1), ...districts.map(({ area }) => area)]);
+  const extent = extentOf(colony);
+  return { districts, colony, extent, lanes, road: box(avenue, 0, 1, extent.height), rampart: null };
 }
 
-/** @param {number} tiles */
-function withMargin(tiles) {
-  return Math.ceil((tiles + MARGIN) / SECTION) * SECTION;
+/**
+ * @param {Allotment[]} allotments
+ * @param {number} top
+ */
+function planRow(allotments, top) {
+  let left = MARGIN;
+  return allotments.map((allotment) => {
+    const district = planDistrict(allotment, { x: left + WALLED, y: top + WALLED });
+    left += district.area.width + GAP.x;
+    return district;
+  });
+}
+
+/** @param {Box} colony */
+function extentOf({ x, y, width, height }) {
+  const withMargin = (/** @type {number} */ tiles) => Math.ceil((tiles + MARGIN) / SECTION) * SECTION;
+  return box(0, 0, withMargin(x + width), withMargin(y + height));
 }

@@ -1,36 +1,40 @@
 // Which plot each room stands on. A room never moves; a newcomer goes beside its repository's other worktrees
 // if it can, and otherwise wherever keeps the colony most compact.
 
-import { around, box } from "./grid.js";
+import { groupBy } from "../../core/groups.js";
+import { around, box, contains } from "./grid.js";
 
 /** @import { Room } from "../../core/rooms.js" */
-/** @import { Point } from "./grid.js" */
+/** @import { Box, Point } from "./grid.js" */
 
 /**
- * By worktree. A plot's x and y count plots, not tiles.
- * @param {Room[]} rooms
+ * By the room's id. A plot's x and y count plots, not tiles.
+ * @param {Room[]} rooms Those of one host.
  * @param {Map<string, Point>} before
  * @param {number} columns The most that there may be.
+ * @param {Box} [walls] The plots that are used up before any beyond them.
  * @returns {Map<string, Point>}
  */
-export function assignPlots(rooms, before = new Map(), columns = Infinity) {
-  const plots = new Map([...before].filter(([worktree]) => rooms.some((room) => room.worktree === worktree)));
+export function assignPlots(rooms, before = new Map(), columns = Infinity, walls) {
+  const present = new Set(rooms.map(({ id }) => id));
+  const plots = new Map([...before].filter(([id]) => present.has(id)));
   let needed = 0;
   while (capacity(needed, columns) < rooms.length) needed++;
 
-  const repositories = [...new Set(rooms.map(({ repository }) => repository))];
-  const families = repositories.map((name) => rooms.filter(({ repository }) => repository === name));
+  const families = [...groupBy(rooms, ({ repository }) => repository).values()];
   // Large families first, while there are still whole rows.
   for (const family of families.sort((a, b) => b.length - a.length)) {
-    for (const room of family.filter(({ worktree }) => !plots.has(worktree))) {
-      const taken = [...plots.values()];
-      const siblings = family.flatMap(({ worktree }) => plots.get(worktree) ?? []);
+    for (const room of family.filter(({ id }) => !plots.has(id))) {
+      const taken = [...plots.values()].map(({ x, y }) => box(x, y, 1, 1));
+      const built = taken.length ? [around(taken)] : [];
+      const siblings = family.flatMap(({ id }) => plots.get(id) ?? []);
       const choice = least(freePlots(taken, columns), (plot) => [
+        Number(walls !== undefined && !contains(walls, plot)),
         Math.min(...siblings.map(({ x, y }) => Math.abs(x - plot.x) + Math.abs(y - plot.y))),
-        Math.max(needed, sizeClass([...taken, plot])),
+        Math.max(needed, sizeClass(around([...built, box(plot.x, plot.y, 1, 1)]))),
         Number(!siblings.some(({ y }) => y === plot.y)),
       ]);
-      plots.set(room.worktree, choice);
+      plots.set(room.id, choice);
     }
   }
   return plots;
@@ -38,10 +42,9 @@ export function assignPlots(rooms, before = new Map(), columns = Infinity) {
 
 /**
  * The colony grows a column, then a row: class 0 is 1x1, and then come 2x1, 2x2, 3x2 and so on.
- * @param {Point[]} plots
+ * @param {Box} plots
  */
-function sizeClass(plots) {
-  const { width, height } = around(plots.map(({ x, y }) => box(x, y, 1, 1)));
+function sizeClass({ width, height }) {
   return Math.max(2 * width - 3, 2 * height - 2);
 }
 
@@ -62,7 +65,8 @@ function freePlots(taken, columns) {
   const width = Math.min(columns, Math.max(-1, ...taken.map(({ x }) => x)) + 2);
   const height = Math.max(-1, ...taken.map(({ y }) => y)) + 2;
   const all = Array.from({ length: width * height }, (_, at) => ({ x: at % width, y: Math.floor(at / width) }));
-  return all.filter((plot) => !taken.some(({ x, y }) => x === plot.x && y === plot.y));
+  const used = new Set(taken.map(({ x, y }) => y * width + x));
+  return all.filter((_, at) => !used.has(at));
 }
 
 /**

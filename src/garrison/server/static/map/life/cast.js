@@ -1,13 +1,15 @@
 // Who is on the map, and on which spot. A figure keeps its spot for as long as it stays at that station.
 
 import { burdenOf } from "../../core/burdens.js";
-import { isFiling, postOf } from "../../core/posts.js";
-import { NOWHERE } from "../../core/rooms.js";
+import { takeCensus } from "../../core/census.js";
+import { groupBy } from "../../core/groups.js";
+import { roomOf } from "../../core/rooms.js";
 import { keyOf } from "../../core/things.js";
 import { inPixels, moved } from "../land/grid.js";
 import { SPOTS, TALLIES } from "../land/workshop.js";
 
-/** @import { Batch, Outfit, Session, World } from "../../core/world.js" */
+/** @import { Batch, Outfit, World } from "../../core/world.js" */
+/** @import { Post } from "../../core/posts.js" */
 /** @import { Point } from "../land/grid.js" */
 /** @import { Plan } from "../land/plan.js" */
 /** @import { Place, Spot } from "../land/workshop.js" */
@@ -17,7 +19,8 @@ import { SPOTS, TALLIES } from "../land/workshop.js";
  * @typedef {object} Role
  * @property {string} key
  * @property {string} name
- * @property {string} worktree
+ * @property {string} host
+ * @property {string} room
  * @property {Place} place
  * @property {boolean} working
  * @property {string} vendor
@@ -30,41 +33,40 @@ import { SPOTS, TALLIES } from "../land/workshop.js";
  * @property {boolean} [faded] It has ended, or nothing is known of it.
  */
 /** @typedef {Role & {slot: number, spot: Spot}} Figure */
-/** @typedef {Point & {worktree: string, keys: string[]}} Overflow Those with no spot. */
+/** @typedef {Point & {room: string, keys: string[]}} Overflow Those with no spot. */
 
 /**
  * @param {World} world
  * @param {Plan} plan
- * @param {string[]} wanted The keys of those who must be seen, the most wanted first.
+ * @param {Map<string, number>} wanted By the key of each who must be seen, a rank below 0. The lowest is most wanted.
  * @param {Figure[]} before
  * @returns {{figures: Figure[], overflows: Overflow[]}}
  */
 export function cast(world, plan, wanted, before = []) {
   const roles = [
-    ...world.sessions
-      .filter((session) => isAbout(session, world) || wanted.includes(keyOf("session", session.id)))
-      .map((session) => sessionRole(session, world)),
+    ...[...takeCensus(world).posts.values()]
+      .filter((post) => isAbout(post) || wanted.has(keyOf("session", post.session.id)))
+      .map(sessionRole),
     ...world.batches.map(batchRole),
   ];
   const earlier = new Map(before.map((figure) => [figure.key, figure]));
   /** @param {Role} role */
-  const heldBy = ({ key, worktree, place }) => {
+  const heldBy = ({ key, room, place }) => {
     const figure = earlier.get(key);
-    return figure?.worktree === worktree && figure.place === place ? figure.slot : -1;
+    return figure?.room === room && figure.place === place ? figure.slot : -1;
   };
   /** @param {Role} role */
   const rankOf = (role) => {
-    const claim = wanted.indexOf(role.key);
     const givesWay = Boolean(role.parent) || (role.progress !== undefined && !role.working);
-    return claim >= 0 ? claim - wanted.length : 2 * Number(givesWay) + Number(heldBy(role) < 0);
+    return wanted.get(role.key) ?? 2 * Number(givesWay) + Number(heldBy(role) < 0);
   };
 
   const [figures, overflows] = [/** @type {Figure[]} */ ([]), /** @type {Overflow[]} */ ([])];
+  const inside = groupBy(roles, ({ room }) => room);
   for (const room of plan.rooms) {
-    const inside = roles.filter(({ worktree }) => worktree === room.worktree);
-    for (const place of new Set(inside.map((role) => role.place))) {
+    for (const [place, queue] of groupBy(inside.get(room.id) ?? [], (role) => role.place)) {
       const spots = SPOTS[place].map((spot) => moved(spot, inPixels(room)));
-      const queue = inside.filter((role) => role.place === place).sort((a, b) => rankOf(a) - rankOf(b));
+      queue.sort((a, b) => rankOf(a) - rankOf(b));
       const admitted = queue.slice(0, spots.length);
       const free = [...spots.keys()].filter((slot) => !admitted.some((role) => heldBy(role) === slot));
       for (const role of admitted) {
@@ -72,7 +74,7 @@ export function cast(world, plan, wanted, before = []) {
         figures.push({ ...role, slot, spot: spots[slot] });
       }
       const keys = queue.slice(spots.length).map(({ key }) => key);
-      if (keys.length) overflows.push({ ...moved(TALLIES[place], inPixels(room)), worktree: room.worktree, keys });
+      if (keys.length) overflows.push({ ...moved(TALLIES[place], inPixels(room)), room: room.id, keys });
     }
   }
   return { figures, overflows };
@@ -80,25 +82,27 @@ export function cast(world, plan, wanted, before = []) {
 
 /**
  * A session that has ended leaves, and a subagent does so as soon as it is done.
- * @param {Session} session
- * @param {World} world
+ * @param {Post} post
  */
-function isAbout(session, world) {
+function isAbout({ session, filing }) {
   if (session.parent_id) return session.activity !== "ended" && session.activity !== "idle";
-  return session.activity !== "ended" || isFiling(session, world);
+  return session.activity !== "ended" || filing;
 }
 
 /**
- * @param {Session} session
- * @param {World} world
+ * @param {Post} post
  * @returns {Role}
  */
-function sessionRole(session, world) {
-  const { id, name, vendor, activity, parent_id } = session;
-  const { worktree, station: place } = postOf(session, world);
-  const filing = isFiling(session, world);
+function sessionRole({ session, room, station, filing }) {
+  const { id, name, vendor, host, activity, parent_id } = session;
   return {
-    ...{ key: keyOf("session", id), name, vendor, worktree, place, filing },
+    key: keyOf("session", id),
+    name,
+    vendor,
+    host,
+    room,
+    place: station,
+    filing,
     working: activity === "working",
     faded: !filing && (activity === "ended" || activity === "unknown"),
     burden: burdenOf(session),
@@ -112,9 +116,10 @@ function sessionRole(session, world) {
  * @param {Batch} batch
  * @returns {Role}
  */
-function batchRole({ id, name, worktree, state, done, total }) {
+function batchRole(batch) {
+  const { id, name, host, state, done, total } = batch;
   return {
-    ...{ key: keyOf("batch", id), name, vendor: "other", worktree: worktree ?? NOWHERE, place: "floor", burden: null },
+    ...{ key: keyOf("batch", id), name, vendor: "other", host, room: roomOf(batch), place: "floor", burden: null },
     working: state === "running",
     progress: total ? done / total : null,
   };

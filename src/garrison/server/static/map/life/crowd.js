@@ -39,20 +39,21 @@ export class Crowd {
   }
 
   /**
-   * Send everyone to their spots. A session comes and goes by the gate, and a subagent starts from its parent.
+   * Send everyone to their spots. A session comes and goes by its host's gate, and a subagent starts from its parent.
    * @param {Tableau} tableau
    * @param {Layout} layout
    * @param {boolean} jump Nobody walks.
+   * @param {Set<string>} still The hosts on which nobody does.
    */
-  direct({ figures, overflows, marks }, { land, plan: { entrance } }, jump) {
-    const gate = feetIn(entrance);
+  direct({ figures, overflows, marks }, { land, plan }, jump, still = new Set()) {
+    const gates = new Map(plan.districts.map(({ host, entrance }) => [host, feetIn(entrance)]));
     const isNewLand = land !== this.#land;
     this.#land = land;
     /** @type {(walker: Walker, goal: Point) => void} */
     const send = (walker, goal) => {
       const isNewGoal = goal.x !== walker.goal.x || goal.y !== walker.goal.y;
       walker.goal = goal;
-      if (jump) walker.route = [];
+      if (jump || still.has(walker.figure.host)) walker.route = [];
       else if (isNewGoal || (isNewLand && walker.route.length)) setOut(walker, land);
       if (!walker.route.length) this.#arrive(walker);
     };
@@ -62,14 +63,16 @@ export class Crowd {
     for (const [key, walker] of this.walkers) {
       if (staying.has(key)) continue;
       walker.leaving = true;
-      if (walker.figure.parent || counted.has(key)) this.walkers.delete(key);
+      const gate = gates.get(walker.figure.host);
+      if (!gate || walker.figure.parent || counted.has(key)) this.walkers.delete(key);
       else send(walker, gate);
     }
     for (const figure of figures) {
       const parent = this.walkers.get(figure.parent ?? "");
       // Trouble is where it is at once, and one who was only counted has been in the room all along.
       const isThere = figure.faded || marks[figure.key]?.urgent || this.#counted.has(figure.key);
-      const start = isThere ? figure.spot : !figure.parent ? gate : parent?.route.length === 0 ? parent : figure.spot;
+      const origin = figure.parent ? parent?.route.length === 0 && parent : gates.get(figure.host);
+      const start = (!isThere && origin) || figure.spot;
       const walker = this.walkers.get(figure.key) ?? newcomer(figure, start);
       this.walkers.set(figure.key, Object.assign(walker, { figure, leaving: false }));
       send(walker, figure.spot);

@@ -1,9 +1,10 @@
 // The badge that each alert puts on the map. A thing wears only the worst of its own.
 
+import { takeCensus } from "../../core/census.js";
+import { roomOf } from "../../core/rooms.js";
 import { ALERTS, alertSignal } from "../../core/signals.js";
 import { keyOf, subjectOf } from "../../core/things.js";
 import { age, tokens } from "../../core/words.js";
-import { findSession } from "../../core/world.js";
 
 /** @import { Colour } from "../../art/palette.js" */
 /** @import { Sprite } from "../../art/sprite.js" */
@@ -29,7 +30,7 @@ const BURDENS = [ALERTS.ContextRot.shape, ALERTS.HandoffDue.shape];
 export function marksOf(world, now) {
   const marks = new Map();
   for (const alert of world.alerts) {
-    const key = alert.kind === "WorktreeContested" ? keyOf("anvil", alert.worktree ?? "") : subjectOf(alert);
+    const key = alert.kind === "WorktreeContested" ? keyOf("anvil", roomOf(alert)) : subjectOf(alert);
     // Rot and a due handoff show in the pawn's load, but a question has only its badge.
     const outranks = alert.kind === "AgentAwaitingInput" && BURDENS.includes(marks.get(key)?.shape);
     if (marks.has(key) && !outranks) continue;
@@ -47,6 +48,6 @@ export function marksOf(world, now) {
  */
 function measure({ kind, since, subagent, sessions }, world, now) {
   if (kind === "AgentAwaitingInput") return age(since, now);
-  const count = kind === "ContextRot" ? findSession(world, subagent ?? sessions[0])?.context_tokens : null;
+  const count = kind === "ContextRot" ? takeCensus(world).sessions.get(subagent ?? sessions[0])?.context_tokens : null;
   return count ? tokens(count) : "";
 }

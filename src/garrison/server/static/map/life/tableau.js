@@ -1,12 +1,18 @@
 // All that the map shows of one World, as plain data. Two that are equal need only one drawing.
 
+import { takeCensus } from "../../core/census.js";
+import { groupBy } from "../../core/groups.js";
+import { ageWords, fogWords, hostSignal, isFogged } from "../../core/hosts.js";
+import { roomOf } from "../../core/rooms.js";
 import { keyOf, subjectOf } from "../../core/things.js";
-import { findSession } from "../../core/world.js";
 import { TILE, inPixels } from "../land/grid.js";
 import { cast } from "./cast.js";
 import { marksOf } from "./marks.js";
 
-/** @import { Connector, Weather, World } from "../../core/world.js" */
+/** @import { Colour } from "../../art/palette.js" */
+/** @import { Census } from "../../core/census.js" */
+/** @import { Connector, Host, Weather, World } from "../../core/world.js" */
+/** @import { District } from "../land/district.js" */
 /** @import { Box, Point } from "../land/grid.js" */
 /** @import { Layout } from "../layout.js" */
 /** @import { Figure, Overflow } from "./cast.js" */
@@ -15,7 +21,7 @@ import { marksOf } from "./marks.js";
 /**
  * @typedef {object} Workshop In art pixels, as is all below.
  * @property {Box} box
- * @property {string} worktree
+ * @property {string} room Its id.
  * @property {string} name
  * @property {string | null} branch
  * @property {boolean} vacant
@@ -28,14 +34,23 @@ import { marksOf } from "./marks.js";
 /** @typedef {Point & {key: string, name: string, state: Connector["state"] | "owned" | "orphan"}} Machine */
 
 /**
+ * @typedef {object} Ward How a district stands.
+ * @property {string} host
+ * @property {boolean} foggy
+ * @property {string} news What its sign says after its name.
+ * @property {Colour} colour Of the news.
+ * @property {Machine[]} machines
+ * @property {number} unhoused Machines that its bay has no room for.
+ */
+
+/**
  * @typedef {object} Tableau
  * @property {Weather} weather
  * @property {Workshop[]} workshops
  * @property {Figure[]} figures
  * @property {Overflow[]} overflows
- * @property {Machine[]} machines
- * @property {number} unhoused Machines that the bay has no room for.
- * @property {{worktree: string, to: string}[]} relays From a bookshelf to the key of a figure.
+ * @property {Ward[]} wards One for each district of the plan, in its order.
+ * @property {{room: string, to: string}[]} relays From a bookshelf to the key of a figure.
  * @property {Record<string, Mark>} marks By the key of what wears each, worst first.
  * @property {number | null} streak Null with no World.
  * @property {string | null} selected
@@ -46,8 +61,8 @@ const RELAY_MS = 10 * 60_000;
 
 /** @type {Tableau} */
 export const DESERTED = {
-  ...{ workshops: [], figures: [], overflows: [], machines: [], relays: [], marks: {} },
-  ...{ weather: "snow", unhoused: 0, streak: null, selected: null },
+  ...{ workshops: [], figures: [], overflows: [], wards: [], relays: [], marks: {} },
+  ...{ weather: "snow", streak: null, selected: null },
 };
 
 /**
@@ -56,39 +71,35 @@ export const DESERTED = {
  * @param {Tableau} before
  * @returns {Tableau}
  */
-export function stage({ world, now, selected }, { rooms, plan }, before = DESERTED) {
+export function stage({ world, now, selected }, { plan }, before = DESERTED) {
+  const census = takeCensus(world);
   const marks = marksOf(world, now);
-  const hasEnded = (/** @type {string} */ id) => findSession(world, id)?.activity === "ended";
-  const rivals = world.alerts
-    .flatMap(({ kind, sessions }) => (kind === "WorktreeContested" ? sessions : []))
-    .sort((a, b) => Number(hasEnded(a)) - Number(hasEnded(b)));
-  const wanted = [...(selected ? [selected] : []), ...rivals.map((id) => keyOf("session", id)), ...marks.keys()];
+  const wanted = mostWanted(world, selected, [...marks.keys()]);
   const { figures, overflows } = cast(world, plan, wanted, before.figures);
   const grave = world.alerts.filter(({ kind, severity }) => severity === "critical" && kind !== "WorktreeContested");
   const critical = new Set(grave.map(subjectOf));
-  const vendors = new Map(world.sessions.map(({ id, vendor }) => [id, vendor]));
+  const figuresIn = groupBy(figures, ({ room }) => room);
+  const present = new Set(figures.map(({ key }) => key));
 
-  const workshops = plan.rooms.map(({ worktree, ...site }) => {
-    const inside = figures.filter((figure) => figure.worktree === worktree);
-    const lease = world.leases.find((each) => each.worktree === worktree);
+  const workshops = plan.rooms.map(({ id, ...site }) => {
+    const [room, inside, [lease]] = [census.rooms.get(id), figuresIn.get(id) ?? [], census.leasesIn(id)];
     return {
-      ...{ box: inPixels(site), worktree, name: rooms.get(worktree)?.name ?? "" },
-      branch: rooms.get(worktree)?.branch ?? null,
+      ...{ box: inPixels(site), room: id, name: room?.name ?? "", branch: room?.branch ?? null },
       vacant: inside.length === 0,
-      contest: marks.get(keyOf("anvil", worktree)) ?? null,
+      contest: marks.get(keyOf("anvil", id)) ?? null,
       critical: inside.some(({ key }) => critical.has(key)),
-      holder: lease ? (vendors.get(lease.session) ?? "other") : null,
+      holder: lease ? (census.sessions.get(lease.session)?.vendor ?? "other") : null,
       running: inside.some(({ place, working }) => place === "terminal" && working),
-      books: world.handoffs.filter((handoff) => handoff.clean && handoff.worktree === worktree).length,
+      books: census.handoffsIn(id).filter(({ clean }) => clean).length,
     };
   });
-  const machines = housed(world, plan.sockets, wanted);
+  const wards = plan.districts.map((district) => ({
+    ...standing(/** @type {Host} */ (census.hosts.get(district.host)), now),
+    ...housed(district, census, wanted),
+  }));
   return {
-    ...{ weather: world.weather, workshops, figures, overflows, machines, selected },
-    unhoused: world.connectors.length + world.processes.length - machines.length,
-    relays: relaysOf(world, now).filter(
-      ({ worktree, to }) => rooms.has(worktree) && figures.some(({ key }) => key === to),
-    ),
+    ...{ weather: world.weather, workshops, figures, overflows, wards, selected },
+    relays: relaysOf(world, now).filter(({ room, to }) => census.rooms.has(room) && present.has(to)),
     marks: Object.fromEntries(marks),
     streak: world.handoff_streak,
   };
@@ -98,25 +109,53 @@ export function stage({ world, now, selected }, { rooms, plan }, before = DESERT
  * Something in it moves without going anywhere.
  * @param {Tableau} tableau
  */
-export function isLooping({ weather, figures, machines, relays, marks, workshops }) {
+export function isLooping({ weather, figures, wards, relays, marks, workshops }) {
   return (
     weather !== "clear" ||
     relays.length > 0 ||
     figures.some(({ working, burden }) => working || burden?.stage === "rot" || burden?.stage === "handoff") ||
-    machines.some(({ state }) => state === "orphan") ||
+    wards.some(({ machines }) => machines.some(({ state }) => state === "orphan")) ||
     workshops.some(({ contest }) => contest) ||
     Object.values(marks).some(({ pulses }) => pulses)
   );
 }
 
 /**
- * Consoles, then generators. If the bay is full, those that are wanted have a socket first.
+ * What must be seen however crowded its place is, with ranks as `cast` takes them.
  * @param {World} world
- * @param {Point[]} sockets
- * @param {string[]} wanted
- * @returns {Machine[]}
+ * @param {string | null} selected
+ * @param {string[]} marked Worst first.
  */
-function housed({ connectors, processes }, sockets, wanted) {
+function mostWanted(world, selected, marked) {
+  const hasEnded = (/** @type {string} */ id) => takeCensus(world).sessions.get(id)?.activity === "ended";
+  const rivals = world.alerts
+    .flatMap(({ kind, sessions }) => (kind === "WorktreeContested" ? sessions : []))
+    .sort((a, b) => Number(hasEnded(a)) - Number(hasEnded(b)));
+  const keys = new Set([...(selected ? [selected] : []), ...rivals.map((id) => keyOf("session", id)), ...marked]);
+  return new Map([...keys].map((key, place) => [key, place - keys.size]));
+}
+
+/**
+ * A stream is as new as can be, so its sign has no age.
+ * @param {Host} host
+ * @param {number} now
+ * @returns {Pick<Ward, "host" | "foggy" | "news" | "colour">}
+ */
+function standing(host, now) {
+  const foggy = isFogged(host);
+  const news = fogWords(host, now) ?? (host.mode === "batch" ? `batch, ${ageWords(host, now)}` : "");
+  return { host: host.name, foggy, news, colour: foggy ? hostSignal(host).colour : "dim" };
+}
+
+/**
+ * Consoles, then generators. If the bay is full, those that are wanted have a socket first.
+ * @param {District} district
+ * @param {Census} census
+ * @param {Map<string, number>} wanted
+ * @returns {Pick<Ward, "machines" | "unhoused">}
+ */
+function housed({ host, sockets }, census, wanted) {
+  const [connectors, processes] = [census.connectorsOn(host), census.processesOn(host)];
   /** @type {Omit<Machine, "x" | "y">[]} */
   const all = [
     ...connectors.map(({ id, name, state }) => ({ key: keyOf("connector", id), name, state })),
@@ -126,22 +165,27 @@ function housed({ connectors, processes }, sockets, wanted) {
       state: /** @type {Machine["state"]} */ (orphaned_at ? "orphan" : "owned"),
     })),
   ];
-  const queue = all.toSorted((a, b) => Number(wanted.includes(b.key)) - Number(wanted.includes(a.key)));
+  const queue = all.toSorted((a, b) => Number(wanted.has(b.key)) - Number(wanted.has(a.key)));
   const admitted = new Set(queue.slice(0, sockets.length));
-  return all
+  const machines = all
     .filter((machine) => admitted.has(machine))
     .map((machine, place) => ({ ...machine, x: Math.round(sockets[place].x * TILE), y: sockets[place].y * TILE }));
+  return { machines, unhoused: all.length - machines.length };
 }
 
 /**
+ * None on a lost host, where an arc that ran on would pass for a sign of life.
  * @param {World} world
  * @param {number} now
  */
-function relaysOf({ sessions, handoffs }, now) {
+function relaysOf(world, now) {
+  const [{ sessions, handoffs }, { isHeard }] = [world, takeCensus(world)];
+  const shelves = new Map(handoffs.map(({ session, worktree }) => [session, worktree]));
   return sessions
     .filter(({ handoff_from, started_at }) => handoff_from && now - Date.parse(started_at) < RELAY_MS)
-    .map(({ id, handoff_from, worktree }) => ({
-      worktree: handoffs.findLast(({ session }) => session === handoff_from)?.worktree ?? worktree ?? "",
+    .filter(({ host }) => isHeard(host))
+    .map(({ id, host, handoff_from, worktree }) => ({
+      room: roomOf({ host, worktree: shelves.get(handoff_from ?? "") ?? worktree }),
       to: keyOf("session", id),
     }));
 }

@@ -26,6 +26,8 @@ export const BADGE_MARGIN = 6;
 const SOUTH_WALL_INSET = 6;
 // Of its own width: a name that shifts by this is still under its pawn.
 const ASIDE = 0.35;
+// Of the way to either end of its wall.
+const BOARD_SHIFTS = [0, -0.5, 0.5, -1, 1];
 // In badges.
 const BADGE_SHIFTS = [0, -1, 1, -2, 2, -3, 3, -4, 4];
 
@@ -112,10 +114,17 @@ function wordOf({ badge: { key, mark, wordFirst }, box: area }, { screen, measur
  */
 function bidOf(sign, { view, scale, screen, measure }) {
   const { key, rank, side, walls } = sign;
-  const plate = typeset(sign.runs, Math.min(screen.width, (sign.width ?? Infinity) * scale), measure, screen.ratio);
+  const most = Math.min(screen.width, (sign.width ?? Infinity) * scale);
+  const plate = typeset(sign.runs, most, measure, screen.ratio, sign.board);
   const rise = side === "below" ? 0 : side === "on" ? plate.height >> 1 : plate.height;
   const x = Math.round((sign.x - view.x) * scale) - (plate.width >> 1);
   const y = Math.round((sign.y - view.y) * scale) - rise;
+  if (sign.board) {
+    // It gives way to badges and buttons, but a district must not go nameless.
+    const along = BOARD_SHIFTS.map((share) => x + Math.round((share * (most - plate.width)) / 2));
+    const corners = [0, 1, 2].flatMap((line) => along.flatMap((at) => [at, y + line * plate.height]));
+    return { key, rank, plate, corners };
+  }
   if (!walls) {
     const [aside, line] = [Math.round(plate.width * ASIDE), (side === "below" ? 1 : -1) * (plate.height + 1)];
     return { key, rank, plate, corners: [x, y, x - aside, y, x + aside, y, x, y + line] };

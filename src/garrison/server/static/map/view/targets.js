@@ -1,7 +1,7 @@
 // Where each thing that can be selected is, in art pixels.
 
 import { STATIONS } from "../../core/posts.js";
-import { keyOf } from "../../core/things.js";
+import { bayOf, keyOf } from "../../core/things.js";
 import { around, box, contains, inPixels } from "../land/grid.js";
 import { FOOTPRINTS } from "../land/workshop.js";
 
@@ -24,17 +24,22 @@ export class Targets {
    * @param {Plan} plan
    * @param {Map<string, Walker>} walkers They are found wherever they have walked to since.
    */
-  constructor({ workshops, machines }, plan, walkers) {
+  constructor({ workshops, wards }, plan, walkers) {
     this.#walkers = walkers;
-    this.#fixed = new Map([[keyOf("gatehouse"), inPixels(around([plan.gatehouse, plan.monument]))]]);
-    if (plan.bays.length) this.#fixed.set(keyOf("bay"), inPixels(around(plan.bays)));
-    for (const { worktree, box: room } of workshops) {
-      this.#fixed.set(keyOf("room", worktree), room);
+    this.#fixed = new Map();
+    for (const { host, area, walls, gatehouse, monument, bays } of plan.districts) {
+      if (walls.length) this.#fixed.set(keyOf("host", host), inPixels(area));
+      if (monument) this.#fixed.set(keyOf("gatehouse"), inPixels(around([gatehouse, monument])));
+      if (bays.length) this.#fixed.set(bayOf(host), inPixels(around(bays)));
+    }
+    for (const { room: id, box: room } of workshops) {
+      this.#fixed.set(keyOf("room", id), room);
       for (const station of /** @type {Station[]} */ (Object.keys(STATIONS))) {
         const { x, y, width, height } = inPixels(FOOTPRINTS[station]);
-        this.#fixed.set(keyOf(station, worktree), box(room.x + x, room.y + y - RISE, width, height + RISE));
+        this.#fixed.set(keyOf(station, id), box(room.x + x, room.y + y - RISE, width, height + RISE));
       }
     }
+    const machines = wards.flatMap((ward) => ward.machines);
     for (const machine of machines) this.#fixed.set(machine.key, standing(machine, 24, 24));
   }
 

@@ -2,10 +2,11 @@
 
 /** @import { Run } from "./signs.js" */
 /** @typedef {(run: Run) => number} Measure Its width. */
-/** @typedef {{runs: Run[], starts: number[], width: number, height: number}} Plate */
+/** @typedef {{runs: Run[], starts: number[], width: number, height: number, board: boolean}} Plate */
 
 // In CSS pixels.
 const PLATE = { height: 17, padding: 4, space: 5 };
+const BOARD = { height: 27, padding: 10, space: 7 };
 const SHORTEST_RUN = 6;
 const GRAPHEMES = new Intl.Segmenter();
 
@@ -16,18 +17,23 @@ const GRAPHEMES = new Intl.Segmenter();
  * @param {number} ratio
  * @returns {Plate}
  */
-export function typeset(whole, most, measure, ratio) {
-  const padding = Math.round(PLATE.padding * ratio);
-  const space = Math.round(PLATE.space * ratio);
+export function typeset(whole, most, measure, ratio, board = false) {
+  const size = board ? BOARD : PLATE;
+  const padding = Math.round(size.padding * ratio);
+  const space = Math.round(size.space * ratio);
   const starts = [];
   let end = padding - space;
   for (const run of whole) {
     starts.push(end + space);
     end += space + measure(run);
   }
-  if (end + padding > most)
-    return typeset(shortened(whole, most - 2 * padding, space, measure), Infinity, measure, ratio);
-  return { runs: whole, starts, width: Math.ceil(end + padding), height: Math.round(PLATE.height * ratio) };
+  if (end + padding > most) {
+    // A long name must not push its host's fog off the board, so there it is the name that is cut.
+    const inTurn = (/** @type {Run[]} */ runs) => (board ? runs.toReversed() : runs);
+    const cut = inTurn(shortened(inTurn(whole), most - 2 * padding, space, measure));
+    return typeset(cut, Infinity, measure, ratio, board);
+  }
+  return { runs: whole, starts, width: Math.ceil(end + padding), height: Math.round(size.height * ratio), board };
 }
 
 /**
