@@ -1,17 +1,27 @@
 """Settings: the defaults, then the user's config.toml, then a repository's garrison.toml."""
 
 import tomllib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from garrison.base.config_keys import (
+    GUARD_KEYS,
+    HANDOFF_KEYS,
+    LEDGER_KEYS,
+    RELEASE_KEYS,
+    REPOSITORY_KEYS,
+    Key,
+    user_keys,
+)
+from garrison.base.config_keys import HOST_NAME as HOST_NAME
+from garrison.base.config_keys import is_host_name as is_host_name
 from garrison.base.errors import UserError
 from garrison.base.paths import config_file
 from garrison.base.text import decode_saved
 
 REPOSITORY_FILE = "garrison.toml"
 MAX_BYTES = 1_000_000
-HOST_NAME = "a name or address that `ssh` takes, such as build or ada@10.0.0.7, other than local"
 
 
 class Settings(NamedTuple):
@@ -81,171 +91,42 @@ class ReleaseSettings(NamedTuple):
 _Table = TypeVar("_Table", Settings, ReleaseSettings)
 
 
-class _Key(NamedTuple):
-    field: str
-    expected: str
-    accepts: Callable[[Any], bool]
-    # Whether the value may hold a key, which an error would carry into a log.
-    private: bool = False
-    # Whether the value is a table, and not a section of further keys.
-    whole: bool = False
-
-
-def _whole(low: int, high: int) -> Callable[[Any], bool]:
-    return lambda value: type(value) is int and low <= value <= high
-
-
-def _list_of(accepts: Callable[[str], bool]) -> Callable[[Any], bool]:
-    return lambda value: isinstance(value, list) and all(isinstance(v, str) and accepts(v) for v in value)
-
-
-def _one_of(*choices: str) -> tuple[str, Callable[[Any], bool]]:
-    return f"one of {', '.join(choices)}", choices.__contains__
-
-
-def _is_text(value: Any) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
-
-
-def _is_text_or_empty(value: Any) -> bool:
-    return value == "" or _is_text(value)
-
-
-def _is_switch(value: Any) -> bool:
-    return isinstance(value, bool)
-
-
-def _is_command(value: Any) -> bool:
-    if not _list_of(lambda word: "\0" not in word)(value):
-        return False
-    # A relative path would name another program in each folder that Garrison is started in.
-    return not value or value[0].startswith(("/", "~/")) or (value[0] != "" and "/" not in value[0])
-
-
-def is_host_name(name: str) -> bool:
-    """Nothing that ssh would take for an option, or that a shell would read when a command with it is pasted."""
-    is_plain = name.isascii() and all(letter.isalnum() or letter in "_.@:/%+-" for letter in name)
-    return is_plain and 0 < len(name) <= 255 and name[0] != "-" and name != "local"
-
-
-def _is_price(value: Any) -> bool:
-    required, optional = {"input", "output"}, {"cache_read", "cache_write", "cache_write_1h"}
-    if not (isinstance(value, dict) and required <= value.keys() <= required | optional):
-        return False
-    return all(type(dollars) in (int, float) and 0 <= dollars <= 1_000_000 for dollars in value.values())
-
-
-_PRICE = (
-    "the dollars for a million tokens of `input` and `output`, and if they differ, of `cache_read`, `cache_write` and "
-    '`cache_write_1h`. Quote a name that has a dot, as in [prices."gpt-5.5"]'
-)
-_is_tokens = _whole(1_000, 1_000_000_000)
-_is_folder_list = _list_of(lambda folder: folder.startswith(("/", "~/")) and "\0" not in folder)
-_TOKENS = "a whole number of tokens, 1000 or more, such as 250000"
-_HANDOFF_KEYS = {
-    f"handoff.{field}": _Key(field, f"a whole number from {low} to {high}", _whole(low, high))
-    for field, low, high in (
-        ("max_brief_tokens", 300, 100_000),
-        ("max_turns", 1, 100_000),
-        ("max_summary_chars", 20, 100_000),
-        ("max_notes", 0, 1_000),
-        ("max_note_chars", 20, 10_000),
-    )
-}
-_COMMANDS = 'a list of the first words of commands, such as ["just check"]', _list_of(_is_text)
-_GUARD_KEYS = {
-    "guard.leases": _Key("guard_leases", *_one_of("off", "warn", "file", "worktree")),
-    "guard.context": _Key("guard_context", *_one_of("off", "handoff", "closeout")),
-    "guard.distill": _Key("guard_distill", "true or false", _is_switch),
-    "guard.distill_commands": _Key("guard_distill_commands", *_COMMANDS),
-    "guard.distill_except": _Key("guard_distill_except", *_COMMANDS),
-}
-_REMOTE_KEYS = {
-    "remote.hosts": _Key("hosts", f"a list, each {HOST_NAME}", _list_of(is_host_name)),
-    "remote.commands.*": _Key("host_commands", 'shell text, such as "~/venv/bin/garrison"', _is_text, private=True),
-    "remote.batch_every_s.*": _Key("host_batches_s", "a whole number of seconds, from 5 to 3600", _whole(5, 3_600)),
-}
-_LEDGER_KEYS = {"ledger.url": _Key("ledger_url", 'a PostgreSQL URL, or "local"', _is_text, private=True)}
-_SHELL = 'a shell command, or "" for none', _is_text_or_empty
-_PATHS = 'a list of paths in the project, such as ["src/version.go"]', _list_of(_is_text)
-_RELEASE_KEYS = {
-    "release.tag_prefix": _Key("tag_prefix", 'text, such as "linklit-v"', _is_text_or_empty),
-    **{f"release.{field}": _Key(field, *_SHELL, private=True) for field in ("test", "build", "publish")},
-    **{f"release.{field}": _Key(field, *_PATHS) for field in ("files", "generated")},
-    "release.dist": _Key("dist", 'a folder in the project, such as "out"', _is_text),
-    "release.remote": _Key("remote", 'the name of a git remote, such as "origin"', _is_text),
-    "release.message": _Key("message", 'text, such as "chore: release {tag}"', _is_text),
-}
-# A cloned repository is not the user: it may tune its own sessions' context and handoffs, and name a command that runs
-# only when the user types `worktree new`.
-_REPOSITORY_KEYS = {
-    "context.handoff_goal_tokens": _Key("handoff_goal_tokens", _TOKENS, _is_tokens),
-    "worktree.setup": _Key("worktree_setup", 'a shell command, such as "npm ci"', _is_text, private=True),
-    **_HANDOFF_KEYS,
-}
-
-
 def load_settings(
     *, vendor_ids: Collection[str], alert_kinds: Collection[str], outfits: Collection[str] = ()
 ) -> Settings:
     """The user's settings. The floors above say which vendors, alerts and outfits exist."""
-    kinds = f"a list drawn from {', '.join(alert_kinds)}"
-    folders = 'a list of absolute folders, such as ["~/work/agent-home"]'
-    command = 'a list of a program (a name, or an absolute path) and its arguments, such as ["~/bin/ping-me", "-q"]'
-    delay = "a whole number of seconds, from 0 to 86400", _whole(0, 86_400)
-    keys = {
-        **_REPOSITORY_KEYS,
-        **_GUARD_KEYS,
-        **_LEDGER_KEYS,
-        **_REMOTE_KEYS,
-        "context.windows.*": _Key("windows", _TOKENS, _is_tokens),
-        **{f"homes.{vendor}": _Key("homes", folders, _is_folder_list) for vendor in vendor_ids},
-        "alerts.muted": _Key("muted_alerts", kinds, _list_of(alert_kinds.__contains__)),
-        "outfits.*": _Key("outfits", f"one of {', '.join(outfits)}", list(outfits).__contains__),
-        "orphans.shared": _Key("shared_programs", 'a list of program names, such as ["emacs"]', _list_of(bool)),
-        "notifications.desktop": _Key("notify_desktop", "true or false", _is_switch),
-        "notifications.browser": _Key("notify_browser", "true or false", _is_switch),
-        "notifications.command": _Key("notify_command", command, _is_command, private=True),
-        "notifications.timeout_s": _Key("notify_timeout_s", "a whole number of seconds, from 1 to 300", _whole(1, 300)),
-        "notifications.kinds": _Key("notify_kinds", kinds, _list_of(alert_kinds.__contains__)),
-        "notifications.delay_s": _Key("notify_delay_s", *delay),
-        **{f"notifications.delays_s.{kind}": _Key("notify_delays_s", *delay) for kind in alert_kinds},
-        "prices.*": _Key("prices", _PRICE, _is_price, whole=True),
-        "server.port": _Key("port", "a port from 0 to 65535", _whole(0, 65_535)),
-        "processes.root_pid": _Key("root_pid", "a process id", _whole(1, 2**31 - 1)),
-    }
-    return _overlay(Settings(), config_file(), keys)
+    return _overlay(Settings(), config_file(), user_keys(vendor_ids, alert_kinds, outfits))
 
 
 def with_repository(settings: Settings, worktree: Path) -> Settings:
-    return _overlay(settings, worktree / REPOSITORY_FILE, _REPOSITORY_KEYS)
+    return _overlay(settings, worktree / REPOSITORY_FILE, REPOSITORY_KEYS)
 
 
 def handoff_settings(worktree: Path) -> Settings:
     """The defaults under the `[handoff]` tables alone, so that a wrong key elsewhere costs no worker its report."""
     settings = Settings()
     for path in (config_file(), worktree / REPOSITORY_FILE):
-        settings = _overlay(settings, path, _HANDOFF_KEYS, only="handoff")
+        settings = _overlay(settings, path, HANDOFF_KEYS, only="handoff")
     return settings
 
 
 def guard_section() -> Settings:
     """The defaults under the user's `[guard]` table alone, so that a wrong key elsewhere switches no guard off."""
-    return _overlay(Settings(), config_file(), _GUARD_KEYS, only="guard")
+    return _overlay(Settings(), config_file(), GUARD_KEYS, only="guard")
 
 
 def ledger_url() -> str | None:
     """From the user's `[ledger]` table alone, so that a wrong key elsewhere costs no worker its report."""
-    return _overlay(Settings(), config_file(), _LEDGER_KEYS, only="ledger").ledger_url
+    return _overlay(Settings(), config_file(), LEDGER_KEYS, only="ledger").ledger_url
 
 
 def with_release(settings: ReleaseSettings, path: Path) -> ReleaseSettings:
     """Under the `[release]` table of that file alone."""
-    return _overlay(settings, path, _RELEASE_KEYS, only="release")
+    return _overlay(settings, path, RELEASE_KEYS, only="release")
 
 
-def _overlay(settings: _Table, path: Path, keys: Mapping[str, _Key], only: str | None = None) -> _Table:
-    values = settings._asdict()
+def written(path: Path, keys: Mapping[str, Key], only: str | None = None) -> Iterator[tuple[tuple[str, ...], Key, Any]]:
+    """What a file sets, checked: the parts of each name, its key and its value."""
     # Only `garrison release` reads `[release]`, so a mistake there stops nothing else.
     tables = {name: table for name, table in _read(path).items() if (name == only if only else name != "release")}
     for parts, value in _leaves(tables, keys):
@@ -256,6 +137,12 @@ def _overlay(settings: _Table, path: Path, keys: Mapping[str, _Key], only: str |
         if not key.accepts(value):
             shown = "what it is now" if key.private else repr(value)
             raise UserError(f"{path}: {name} cannot be {shown}.", hint=f"Make it {key.expected}.")
+        yield parts, key, value
+
+
+def _overlay(settings: _Table, path: Path, keys: Mapping[str, Key], only: str | None = None) -> _Table:
+    values = settings._asdict()
+    for parts, key, value in written(path, keys, only):
         known = values[key.field]
         values[key.field] = {**known, parts[-1]: value} if isinstance(known, Mapping) else value
     return type(settings)(**values)
@@ -266,7 +153,7 @@ def _wildcard(parts: tuple[str, ...]) -> str:
 
 
 def _leaves(
-    table: Mapping[str, Any], keys: Mapping[str, _Key], above: tuple[str, ...] = ()
+    table: Mapping[str, Any], keys: Mapping[str, Key], above: tuple[str, ...] = ()
 ) -> Iterator[tuple[tuple[str, ...], Any]]:
     for name, value in table.items():
         parts = (*above, name)
