@@ -10,22 +10,40 @@ _alert_id = click.argument("alert_id", metavar="ID")
 
 @click.group()
 def alert() -> None:
-    """Quieten an alert, by the id that `status` shows."""
+    """Quieten an alert, by the id that `status` shows.
+
+    \b
+    Example: garrison alert snooze e54d7014
+    """
 
 
 @alert.command()
 @_alert_id
 def seen(alert_id: str) -> None:
-    """Hide it until it happens again."""
+    """Hide it until it happens again.
+
+    \b
+    Example: garrison alert seen e54d7014
+    """
     _silence(alert_id, Silence.SEEN)
     click.echo(f"Alert {alert_id} is hidden until it happens again.")
 
 
 @alert.command()
 @_alert_id
-@click.option("--minutes", type=click.IntRange(1, MAX_SNOOZE_MINUTES), default=SNOOZE_MINUTES, show_default=True)
+@click.option(
+    "--minutes",
+    type=click.IntRange(1, MAX_SNOOZE_MINUTES),
+    default=SNOOZE_MINUTES,
+    show_default=True,
+    help="For how long.",
+)
 def snooze(alert_id: str, minutes: int) -> None:
-    """Hide it for a while."""
+    """Hide it for a while.
+
+    \b
+    Example: garrison alert snooze e54d7014 --minutes 60
+    """
     _silence(alert_id, Silence.SNOOZED, minutes)
     click.echo(f"Alert {alert_id} is snoozed for {minutes} min.")
 
@@ -33,7 +51,11 @@ def snooze(alert_id: str, minutes: int) -> None:
 @alert.command()
 @_alert_id
 def mute(alert_id: str) -> None:
-    """Hide it for good."""
+    """Hide it for good.
+
+    \b
+    Example: garrison alert mute e54d7014
+    """
     _silence(alert_id, Silence.MUTED)
     click.echo(f"Alert {alert_id} is muted. `garrison alert restore {alert_id}` brings it back.")
 
@@ -41,7 +63,11 @@ def mute(alert_id: str) -> None:
 @alert.command()
 @_alert_id
 def restore(alert_id: str) -> None:
-    """Show it again."""
+    """Show it again.
+
+    \b
+    Example: garrison alert restore e54d7014
+    """
     _silence(alert_id, None)
     click.echo(f"Alert {alert_id} is shown again.")
 

@@ -26,7 +26,11 @@ _MAX_TIMEOUT_S = 3600
 @click.option("--timeout", "timeout_s", metavar="SECONDS", default=30.0, show_default=True, help="For a probe.")
 @json_option
 def connectors(folder: Path, name: str | None, timeout_s: float, as_json: bool) -> None:
-    """Show the MCP servers that agents are set up with, and which of them work."""
+    """Show the MCP servers that agents are set up with, and which of them work.
+
+    \b
+    Example: garrison connectors --probe github
+    """
     if not 0 < timeout_s <= _MAX_TIMEOUT_S:
         raise UserError("--timeout is out of range.", hint=f"Give more than 0 and at most {_MAX_TIMEOUT_S} seconds.")
     try:

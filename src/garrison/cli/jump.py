@@ -14,6 +14,9 @@ def jump(name: str, as_json: bool, host: str | None = None) -> None:
     """Go to a session: focus its tmux pane, or say where to look.
 
     NAME is its name, its id or the start of its id.
+
+    \b
+    Example: garrison jump calolin
     """
     from garrison.monitor.live import onlooker
     from garrison.monitor.remote.wishes import Jump

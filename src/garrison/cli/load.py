@@ -25,7 +25,11 @@ _SESSION_FIELDS = ("id", "name", "vendor", "pid", "process_shared", "worktree", 
 @hosts_options
 @json_option
 def load(watch: bool, compact: bool, as_json: bool, hosts: tuple[str, ...] = (), local: bool = False) -> None:
-    """Show the CPU, memory and GPUs, and what each session takes."""
+    """Show the CPU, memory and GPUs, and what each session takes.
+
+    \b
+    Example: garrison load --watch --compact
+    """
     from garrison.monitor.gauge import gauges
     from garrison.monitor.settings import user_settings
 

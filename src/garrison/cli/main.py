@@ -1,66 +1,36 @@
 """The `garrison` command, and the one exit for errors."""
 
+import errno
 import io
+import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 import click
 
 from garrison import __version__
-from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import printable
-from garrison.cli.alert import alert
-from garrison.cli.artifact import artifact
-from garrison.cli.audit import audit
-from garrison.cli.classify import classify
-from garrison.cli.connectors import connectors
-from garrison.cli.diet import diet
-from garrison.cli.distill import distill, execute
-from garrison.cli.dochistory import dochistory
-from garrison.cli.doctor import doctor
-from garrison.cli.gate import gate
-from garrison.cli.handoff import handoff
-from garrison.cli.hook import hook
-from garrison.cli.install import install, uninstall
-from garrison.cli.jump import jump
-from garrison.cli.lease import lease
-from garrison.cli.ledger import ledger
-from garrison.cli.load import load
-from garrison.cli.log import log as show_log
-from garrison.cli.mcp import mcp
-from garrison.cli.orphans import orphans
-from garrison.cli.release import release
-from garrison.cli.rename import rename
-from garrison.cli.replay import replay
-from garrison.cli.service import service
-from garrison.cli.signals import signals
-from garrison.cli.sprint import sprint
-from garrison.cli.status import status
-from garrison.cli.stream import stream
-from garrison.cli.ticket import ticket
-from garrison.cli.top import top
-from garrison.cli.up import up
-from garrison.cli.usage import usage
-from garrison.cli.wave import wave
-from garrison.cli.worktree import worktree
+from garrison.cli.catalogue import Catalogue
+from garrison.cli.help import Overview
 
-_COMMANDS = [
-    *(up, status, top, replay, alert, rename, jump, orphans, connectors, load, service, stream),
-    *(install, uninstall, doctor, hook, lease, worktree, execute, distill, show_log),
-    *(ticket, handoff, wave, artifact, gate, signals, mcp, sprint, ledger),
-    *(usage, dochistory, audit, diet, classify, release),
-]
 _INTERRUPTED = 130
 _OWN_OPTIONS = ("-h", "--help", "--version")
+# What the system refuses because of the user's paths or disk. Any other OSError that gets this far is our bug.
+_ADVICE = {
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Check its permissions."),
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "Free some space, then try again."),
+    **dict.fromkeys((errno.EISDIR, errno.ENOTDIR, errno.ELOOP, errno.ENAMETOOLONG), "Check the path."),
+}
 
 
-@click.group(commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Overview, commands=Catalogue(), context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="garrison")
 def garrison() -> None:
     """See what your CLI coding agents are doing, and when they need you.
 
-    With no command, `garrison` runs `up`.
+    With no command, `garrison` runs `up`. `garrison COMMAND --help` tells more of each.
     """
 
 
@@ -68,11 +38,11 @@ def run() -> NoReturn:
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
         arguments.insert(0, "up")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name or a path can hold letters that the terminal's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
-        sys.exit(garrison.main(arguments, prog_name="garrison", standalone_mode=False))
+        exit_code = garrison.main(arguments, prog_name="garrison", standalone_mode=False)
+        sys.stdout.flush()
+        sys.exit(exit_code)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(2)
@@ -83,11 +53,55 @@ def run() -> NoReturn:
         _fail(2, str(error))
     except click.Abort:
         sys.exit(_INTERRUPTED)
+    except BrokenPipeError:
+        # As click does when the reader leaves earlier.
+        sys.exit(1)
     except Exception as error:  # noqa: BLE001 - a traceback could quote a transcript
-        log.bug("command", error)
-        _fail(1, f"This is a bug in Garrison ({type(error).__name__}). Please report it with {log.log_file()}.")
+        if isinstance(error, OSError) and (refusal := _refusal(error)):
+            _fail(2, refusal)
+        _fail_as_bug(error)
+    finally:
+        _drop_unwritable_output()
+
+
+def _prepare_streams() -> None:
+    # Python makes None of a stream that was closed, as by `>&-`.
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 - it serves until the exit
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name or a path can hold letters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _drop_unwritable_output() -> None:
+    """Or the interpreter would try it again as it exits, and print its own complaint."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _refusal(error: OSError) -> str | None:
+    if error.errno in _ADVICE:
+        return f"{error.filename or 'A file or the output'} cannot be used: {error.strerror}. {_ADVICE[error.errno]}"
+    if isinstance(error, FileNotFoundError):
+        try:
+            os.getcwd()
+        except FileNotFoundError:
+            return "The current folder no longer exists. Change to one that does."
+    return None
+
+
+def _fail_as_bug(error: Exception) -> NoReturn:
+    from garrison.base import log
+
+    log.bug("command", error)
+    _fail(1, f"This is a bug in Garrison ({type(error).__name__}). Please report it with {log.log_file()}.")
 
 
 def _fail(code: int, message: str) -> NoReturn:
-    click.echo(f"garrison: {printable(message)}", err=True)
+    with suppress(OSError):
+        click.echo(f"garrison: {printable(message)}", err=True)
     sys.exit(code)

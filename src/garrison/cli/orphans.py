@@ -35,7 +35,11 @@ _host_option = click.option(
 @json_option
 @click.pass_context
 def orphans(context: click.Context, as_json: bool) -> None:
-    """List the processes that sessions left running. Stopping one takes `inspect`, then `stop`."""
+    """List the processes that sessions left running. Stopping one takes `inspect`, then `stop`.
+
+    \b
+    Example: garrison orphans --host build
+    """
     if context.invoked_subcommand:
         return
     from garrison.terminal.orphans import leftovers
@@ -60,7 +64,11 @@ def orphans(context: click.Context, as_json: bool) -> None:
 @_host_option
 @json_option
 def inspect(pids: tuple[int, ...], everything: bool, ports: tuple[int, ...], allow_unix: bool, as_json: bool) -> None:
-    """Show what a stop would end, and give a token for it. Stops nothing."""
+    """Show what a stop would end, and give a token for it. Stops nothing.
+
+    \b
+    Example: garrison orphans inspect 4242 --allow-port 3000
+    """
     from garrison.terminal.orphans import inspection
     from garrison.world.cleanup import UNIX_SOCKETS
 
@@ -78,7 +86,11 @@ def inspect(pids: tuple[int, ...], everything: bool, ports: tuple[int, ...], all
 @_host_option
 @json_option
 def stop(token: str, grace: int | None, as_json: bool) -> None:
-    """Check again, then stop what that inspection showed. A token works once, within 60 seconds."""
+    """Check again, then stop what that inspection showed. A token works once, within 60 seconds.
+
+    \b
+    Example: garrison orphans stop 7c1e09ab --grace 10
+    """
     from garrison.terminal import orphans as view
 
     with _cleanup() as cleanup:
@@ -97,7 +109,11 @@ def stop(token: str, grace: int | None, as_json: bool) -> None:
 @_host_option
 @json_option
 def keep(pid: int, undo: bool, as_json: bool) -> None:
-    """Say that a process is meant to run on, so that neither it nor its children are orphans."""
+    """Say that a process is meant to run on, so that neither it nor its children are orphans.
+
+    \b
+    Example: garrison orphans keep 4242
+    """
     with _cleanup() as cleanup:
         (cleanup.release if undo else cleanup.keep)(pid)
     command = f"garrison orphans --host {_host()}" if _is_remote() else "garrison orphans"
@@ -110,7 +126,11 @@ def keep(pid: int, undo: bool, as_json: bool) -> None:
 @_host_option
 @json_option
 def stops(limit: int, as_json: bool) -> None:
-    """List the recorded stops, newest first."""
+    """List the recorded stops, newest first.
+
+    \b
+    Example: garrison orphans stops --limit 5
+    """
     from garrison.monitor.cleanup import recorded_stops
     from garrison.terminal import orphans as view
 

@@ -17,13 +17,21 @@ _port_option = click.option(
 
 @click.group()
 def service() -> None:
-    """Keep Garrison running from login, and try your notifications."""
+    """Keep Garrison running from login, and try your notifications.
+
+    \b
+    Example: garrison service install
+    """
 
 
 @service.command()
 @_port_option
 def install(port: int | None) -> int:
-    """Start it now and at each login, and print a link to bookmark."""
+    """Start it now and at each login, and print a link to bookmark.
+
+    \b
+    Example: garrison service install --port 7433
+    """
     from garrison.monitor.service import control
     from garrison.monitor.settings import user_settings
     from garrison.server.serve import listen
@@ -36,7 +44,11 @@ def install(port: int | None) -> int:
 
 @service.command()
 def restart() -> int:
-    """Start it afresh, after a change of settings or an upgrade."""
+    """Start it afresh, after a change of settings or an upgrade.
+
+    \b
+    Example: garrison service restart
+    """
     from garrison.monitor.service import control
     from garrison.monitor.settings import user_settings
 
@@ -48,7 +60,11 @@ def restart() -> int:
 
 @service.command()
 def uninstall() -> None:
-    """Stop it, and remove what `install` added."""
+    """Stop it, and remove what `install` added.
+
+    \b
+    Example: garrison service uninstall
+    """
     from garrison.monitor.service import control
     from garrison.monitor.service.finding import proven_link
 
@@ -62,7 +78,11 @@ def uninstall() -> None:
 @service.command()
 @json_option
 def status(as_json: bool) -> int:
-    """Say whether it runs, and where. Exits with 1 if it does not."""
+    """Say whether it runs, and where. Exits with 1 if it does not.
+
+    \b
+    Example: garrison service status --json
+    """
     from garrison.monitor.service import control
 
     found = control.status(control.system_manager())
@@ -85,6 +105,9 @@ def run(port: int | None) -> None:
     """Be the service, in the foreground.
 
     For a machine with no systemd: start this from autostart, cron or tmux.
+
+    \b
+    Example: garrison service run --port 7433
     """
     from garrison.monitor.service.finding import address, keep_port, proven_link, service_port
     from garrison.monitor.settings import user_settings
@@ -111,7 +134,11 @@ def run(port: int | None) -> None:
 @service.command("notify-test")
 @json_option
 def notify_test(as_json: bool) -> int:
-    """Send a test to the desktop and to your command. Exits with 1 if one fails, or neither is on."""
+    """Send a test to the desktop and to your command. Exits with 1 if one fails, or neither is on.
+
+    \b
+    Example: garrison service notify-test
+    """
     from garrison.monitor.notify.trial import try_channels
     from garrison.monitor.settings import user_settings
 

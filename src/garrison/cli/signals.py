@@ -23,8 +23,7 @@ def signals(context: click.Context, file: BinaryIO, check: bool, as_json: bool) 
     read their evidence before you act.
 
     \b
-    Example:
-      garrison signals review.jsonl
+    Example: garrison signals review.jsonl
     """
     from garrison.handoff.signals import conversation, detect
 

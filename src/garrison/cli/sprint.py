@@ -39,7 +39,7 @@ def sprint() -> None:
     """Have fresh workers make a change, and get a patch that is tested and reviewed.
 
     \b
-    Example: garrison sprint run --task "Key the preview cache by locale" --test "pytest -q"
+    Example: garrison sprint run --task "Key the cache by locale" --test pytest
     """
 
 

@@ -24,7 +24,11 @@ _LINE_HOSTS_S = 3.5
 @click.option("--line", is_flag=True, help="Print one short line, for a tmux or shell status bar.")
 @hosts_options
 def status(as_json: bool, line: bool = False, hosts: tuple[str, ...] = (), local: bool = False) -> None:
-    """Show every live agent, most urgent first. Needs no running server."""
+    """Show every live agent, most urgent first. Needs no running server.
+
+    \b
+    Example: garrison status --line
+    """
     if line:
         _report_line(as_json, hosts, local)
     else:

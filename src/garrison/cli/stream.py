@@ -8,7 +8,11 @@ import click
 
 @click.command(hidden=True)
 def stream() -> None:
-    """Write this machine's observations to stdout, until stdin ends. `--host` runs this through ssh."""
+    """Write this machine's observations to stdout, until stdin ends. `--host` runs this through ssh.
+
+    \b
+    Example: garrison stream > observations.jsonl
+    """
     from garrison.monitor.remote import stream as far_end
     from garrison.monitor.settings import user_settings
 

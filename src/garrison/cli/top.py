@@ -12,6 +12,9 @@ def top(demo: bool, hosts: tuple[str, ...] = (), local: bool = False) -> None:
     """Watch every agent live, in this terminal.
 
     Arrows select, Enter jumps to a session or inspects an orphan, ? lists the keys and q quits.
+
+    \b
+    Example: garrison top --host build
     """
     from garrison.terminal.top.start import run
 

@@ -24,6 +24,9 @@ def up(port: int | None, no_open: bool, demo: bool = False, hosts: tuple[str, ..
     """Serve the live page on this machine, and open it.
 
     If the service runs (`garrison service`) and no port or host is named, its page is opened instead.
+
+    \b
+    Example: garrison up --demo
     """
     if demo:
         from garrison.monitor.demo.player import Demo
