@@ -157,4 +157,5 @@ def test_a_missing_extra_names_its_install_command(rubric, module, backend, extr
     code = f"import sys; sys.modules[{module!r}] = None; from garrison.__main__ import main; main()"
     done = subprocess.run([sys.executable, "-c", code, *RUN, "--backend", backend], capture_output=True, text=True)
     assert done.returncode == 2
-    assert f"install --force '.[{extra}]'" in done.stderr
+    assert f"Garrison's `{extra}` extra" in done.stderr
+    assert "-m pip install --editable '.[classify,postgres,typesafe]'" in done.stderr
