@@ -8,7 +8,6 @@ import pytest
 from garrison.base.errors import UserError
 from garrison.handoff import receipts
 from garrison.handoff.records import Site
-from garrison.ledger.origin import this_machine
 from garrison.tickets import (
     Reason,
     Refused,
@@ -81,8 +80,9 @@ def test_the_claim_of_a_removed_worktree_can_be_ended(repo, side):
 
 
 def test_a_caller_killed_midway_leaves_a_whole_file_and_a_claim_to_take_over(repo, side, spawn, engine):
-    # Naming the machine replaces a file too.
-    this_machine()
+    # The first claim on a shared ledger also writes the notes that name the machine and the server.
+    start_ticket(repo, 1)
+    open_ticket(repo, 1)
     # As the ticket's file is replaced, which on this machine comes after the claim's.
     nth = 2 if engine == "sqlite" else 1
     codes, _ = race(spawn, [f"die_at('replace', {nth}); start_ticket({str(side)!r}, 1)"])
