@@ -146,3 +146,17 @@ def test_a_broken_setting_is_named_and_not_quoted(home, repo):
     assert (
         notes("claude", repo) == f"{home}/.claude/settings.json cannot be parsed (line 1), so its settings are ignored."
     )
+
+
+@pytest.mark.parametrize(
+    ("vendor", "name", "content"),
+    [
+        ("gemini", ".gemini/settings.json", '{"context": {"fileName": "\\ud800"}}'),
+        ("vibe", ".vibe/config.toml", 'disabled_skills = ["re:a{99999999999}"]'),
+        ("vibe", ".agents/skills/odd/SKILL.md", '---\nname: !!int ""\n---\n'),
+    ],
+)
+def test_an_odd_file_costs_no_other(vendor, name, content, home, repo):
+    write(home / name, content)
+    write(repo / ".agents/skills/sound/SKILL.md", ENTRY.replace("MARK", "sound"))
+    assert list(loaded(vendor, repo)) == [".agents/skills/sound/SKILL.md"]

@@ -134,6 +134,9 @@ def test_a_number_in_yaml_is_read_as_it_is_written(project):
         ({"Cargo.toml": "[package\n"}, "not valid TOML"),
         ({"manifest.json": manifest("1.0.65535")}, "cannot have the version 1.0.65536"),
         ({"version.yaml": "version: [1\n"}, "not valid YAML"),
+        ({"version.yaml": 'version: "\\U0011ffff"'}, "not valid YAML"),
+        ({"version.yaml": "version: " + "[" * 3000}, "nested too deeply"),
+        ({"Cargo.toml": "a." * 50_000 + "a = 1"}, "over 100 parts"),
         ({"version.yaml": "- 1.0.0\n"}, "not a YAML mapping"),
         ({"version.yaml": YAML * 2}, "twice"),
         ({"version.yaml": "major: 1\nminor: 0\npatch: 0\n"}, "in parts"),
@@ -169,3 +172,8 @@ BUILDS = [
 def test_the_order_of_the_builds(project, first):
     files = {name: text for name, text, _ in BUILDS[first:]}
     assert choose_build(project(files), tag_only=False).command.startswith(BUILDS[first][2])
+
+
+def test_a_makefile_may_include_names_that_no_file_can_have(project):
+    makefile = f"-include {'x' * 300} a\0b\npack:\n"
+    assert choose_build(project({"Makefile": makefile}), tag_only=False).command == "make pack"

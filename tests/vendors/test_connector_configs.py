@@ -139,3 +139,14 @@ def test_deepseeks_scripts_are_not_run_and_later_patches_apply(read, home):
     write(home / ".dsh/cordis.patch.yml", json.dumps([{"id": "b", "disabled": True}]))
     entries, problems = read()
     assert (offs(entries), problems) == ({("a", False): None, ("b", False): Evidence.DISABLED}, {})
+
+
+def test_a_file_past_a_limit_is_named_with_the_reason(read, repo):
+    write(file := repo / ".codex/config.toml", "a." * 50_000 + "a = 1")
+    reason = "cannot be parsed (line 1): a key has over 100 parts"
+    assert read() == ([], {str(file): f"{file} {reason}. Fix it to see all its connectors."})
+
+
+def test_a_home_under_a_user_who_does_not_exist_is_only_absent(read, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", "~no-such-user/.codex")
+    assert read() == ([], {})

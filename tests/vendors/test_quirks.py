@@ -300,3 +300,19 @@ def test_an_unreadable_format_degrades_its_sensor_and_no_other(home, repo, write
     assert str(home) in degraded.problem
     assert "bug" not in degraded.problem
     assert [session.id for session in world.sessions] == [healthy.id]
+
+
+@pytest.mark.parametrize("name", ["opencode.json", "opencode.jsonc"])
+def test_opencodes_window_is_read_from_a_config_with_comments(home, repo, name):
+    config = {"provider": {"local": {"models": {OpenCode.model: {"limit": {"context": 64_000}}}}}}
+    (home / ".config/opencode").mkdir(parents=True)
+    (home / ".config/opencode" / name).write_text(f"\ufeff// Mine.\r\n{json.dumps(config)[:-1]},}}", encoding="utf-8")
+    agent = started(OpenCode, home, repo)
+    agent.finish()
+    assert find(replayed(home), agent).context_window == 64_000
+
+
+def test_vibes_sessions_show_whatever_its_config_holds(home, repo):
+    agent = started(Vibe, home, repo)
+    (home / ".vibe/config.toml").write_text("a = " + "[" * 5000)
+    assert find(replayed(home), agent).activity == "working"

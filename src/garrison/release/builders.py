@@ -1,10 +1,12 @@
 """Choose how a project is built and published. Files are only read, so a dry run starts nothing of the project's."""
 
+import os
 import re
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from garrison.base.git import real
 from garrison.release.documents import read
 from garrison.release.formats.constants import is_go_program
 from garrison.release.formats.trees import dig, load, yaml_keys, yaml_text
@@ -83,8 +85,9 @@ def _makefiles(project: Project) -> Iterator[str]:
     for path in paths:
         text = re.sub(r"\\\n", " ", re.sub("\r\n?", "\n", read(path).text))
         yield text
-        included = ((project.folder / name).resolve() for line in _MAKE_INCLUDE.findall(text) for name in line.split())
-        paths.extend([file for file in included if file.is_file() and file not in paths])
+        named = (project.folder / name for line in _MAKE_INCLUDE.findall(text) for name in line.split())
+        # Unlike `Path.is_file`, this takes a name that no file can have for a missing one.
+        paths.extend([file for file in map(real, filter(os.path.isfile, named)) if file not in paths])
 
 
 def _ecosystem_build(project: Project, tag_only: bool) -> Job | None:

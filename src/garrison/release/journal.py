@@ -28,7 +28,7 @@ def load(project: Project) -> Release | None:
         return msgspec.convert(json.loads(path.read_bytes()), Release)
     except FileNotFoundError:
         return None
-    except (OSError, ValueError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
         raise UserError(
             f"{path}, the record of the last release, cannot be read.",
             hint="Upgrade Garrison if a newer one wrote it. Otherwise delete it, and look at `git status`.",

@@ -4,6 +4,7 @@ Stores differ (appended lines, zstd frames, a snapshot with a journal, SQLite), 
 "what is new in this transcript since you last looked", and the answer is facts, never records.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from importlib import import_module
@@ -97,4 +98,5 @@ class Vendor(NamedTuple):
 
 def from_variable(environ: Mapping[str, str], name: str, default: Path) -> Path:
     value = environ.get(name)
-    return Path(value).expanduser().absolute() if value else default
+    # `Path.expanduser` would raise for a user who does not exist.
+    return Path(os.path.expanduser(value)).absolute() if value else default

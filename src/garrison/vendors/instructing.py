@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol
 from garrison.base.git import find_checkout, real
 from garrison.base.lazy import load
 from garrison.base.markdown import Document
+from garrison.base.text import encodable
 from garrison.base.tokens import estimate_tokens
 from garrison.vendors.contract import Site
 from garrison.vendors.reading.configs import Configs
@@ -101,6 +102,7 @@ class Survey:
 
     def resolve(self, written: str, folder: Path) -> Path:
         """A path as people write it in a file of that folder."""
+        written = encodable(written)
         path = self.home / written[2:] if written.startswith("~/") else folder / written
         return Path(os.path.normpath(str(path).replace("\0", "")))
 

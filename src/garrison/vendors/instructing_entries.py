@@ -2,14 +2,11 @@
 
 import re
 import textwrap
-import warnings
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
+from garrison.base.syntax import BadSyntaxError, yaml_value
 from garrison.base.text import encodable
 from garrison.vendors.instructing import Kind, Level, Shelf, Source, Survey
 
@@ -69,9 +66,8 @@ def read_entry(survey: Survey, path: Path, level: Level) -> Entry:
 def parse_yaml(text: str) -> dict[str, Any] | None:
     """None unless it is a mapping."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            value = YAML(typ="safe", pure=True).load(text) if text.strip() else None
-    except (YAMLError, ValueError, TypeError, KeyError, RecursionError):
+        value = yaml_value(text) if text.strip() else None
+    except BadSyntaxError:
         return None
     return value if isinstance(value, dict) else None
 

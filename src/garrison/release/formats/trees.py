@@ -7,29 +7,26 @@ a nested key or a comment, and the file is never written from its tree.
 
 import json
 import re
-import tomllib
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node
 
 from garrison.base.errors import UserError
+from garrison.base.syntax import BadSyntaxError, blank_comments, parse_toml, yaml_nodes
 from garrison.release.documents import Document, Spot
 from garrison.release.versions import Rule
-
-# Browsers allow comments in an extension's manifest.
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*+"|(//[^\r\n]*|/\*.*?\*/)', re.DOTALL)
 
 
 def load(document: Document, text: str | None = None) -> Any:
     text = document.text if text is None else text
     is_json = document.path.suffix == ".json"
     try:
-        if is_json:
-            return json.loads(_STRING_OR_COMMENT.sub(lambda m: re.sub(".", " ", m[0]) if m[1] else m[0], text))
-        return tomllib.loads(re.sub("\r\n?", "\n", text))
+        # Browsers allow comments in an extension's manifest.
+        return json.loads(blank_comments(text)) if is_json else parse_toml(re.sub("\r\n?", "\n", text))
+    except BadSyntaxError as error:
+        raise _past_limit(document, error) from error
     except (ValueError, RecursionError) as error:
         kind = "JSON" if is_json else "TOML"
         raise UserError(f"{document.path} is not valid {kind}: {error}.", hint="Fix that line.") from error
@@ -71,17 +68,18 @@ def yaml_keys(document: Document) -> dict[str, Node]:
     """The top-level keys. Nodes keep their text and position, so `1.10` does not turn into a number."""
     try:
         # Of the same length, so that positions hold.
-        root = YAML(typ="safe", pure=True).compose(re.sub("[\ud800-\udfff]", "?", document.text))
-    except (YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" (line {mark.line + 1})" if mark else ""
+        root = yaml_nodes(re.sub("[\ud800-\udfff]", "?", document.text))
+    except BadSyntaxError as error:
+        if error.reason:
+            raise _past_limit(document, error) from error
+        where = f" (line {error.lineno})" if error.lineno else ""
         raise UserError(f"{document.path} is not valid YAML{where}.", hint="Fix that line.") from error
     if root is None:
         return {}
     if not isinstance(root, MappingNode):
         raise UserError(f"{document.path} is not a YAML mapping.", hint="Write lines such as `key: value`.")
-    keys = [str(key.value) for key, _ in root.value]
-    if twice := next((key for key in keys if keys.count(key) > 1), None):
+    counts = Counter(str(key.value) for key, _ in root.value)
+    if twice := next((key for key, count in counts.items() if count > 1), None):
         raise UserError(f"{document.path} has the key {twice} twice.", hint="Remove one.")
     return {str(key.value): value for key, value in root.value if value.tag != "tag:yaml.org,2002:null"}
 
@@ -90,3 +88,7 @@ def yaml_text(document: Document, node: Node, key: str) -> str:
     if not isinstance(node.value, str) or "\0" in node.value:
         raise UserError(f"{document.path}: {key} is not text.", hint=f"Fix line {node.start_mark.line + 1}.")
     return node.value
+
+
+def _past_limit(document: Document, error: BadSyntaxError) -> UserError:
+    return UserError(f"{document.path} cannot be read: {error.reason}.", hint="Simplify it, or split it.")

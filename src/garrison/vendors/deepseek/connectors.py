@@ -1,15 +1,15 @@
 """DeepSeek Harness's MCP servers: rows that its patches insert into the plugin tree. It has no project scope."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, convert
 
+from garrison.base.syntax import yaml_value
 from garrison.vendors.contract import Site
-from garrison.vendors.reading.configs import BadSyntaxError, Configs
+from garrison.vendors.reading.configs import Configs
 from garrison.vendors.servers import Launch, Mcp, Place, Scalar, Server, Transport, text, texts
 from garrison.world.terms import Evidence
 
@@ -18,7 +18,6 @@ _PATCH = "cordis.patch.yml"
 # A `!!js` value is never evaluated. It becomes a variable, which has a name if the script only reads one.
 _VARIABLE = re.compile(r"\0(?P<name>\w*)\0")
 _READS_VARIABLE = re.compile(r"process\.env\.(\w+)")
-_MAX_DEPTH = 8
 
 _Rows = list[dict[str, Any]]
 
@@ -38,23 +37,7 @@ def _yaml(source: str) -> object:
     # The library takes longer to load than all else here, and most patches have nothing to do with servers.
     if _PLUGIN not in source and "disabled" not in source and "serverName" not in source:
         return None
-    from ruamel.yaml import YAML
-    from ruamel.yaml.constructor import SafeConstructor
-    from ruamel.yaml.error import YAMLError
-
-    class Constructor(SafeConstructor):
-        pass
-
-    Constructor.add_constructor("tag:yaml.org,2002:js", lambda _, node: _script(str(node.value)))
-    loader = YAML(typ="safe", pure=True)
-    loader.Constructor = Constructor
-    try:
-        # Its warnings quote the file too.
-        with warnings.catch_warnings(action="ignore"):
-            return loader.load(source)
-    except (YAMLError, TypeError, KeyError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise BadSyntaxError(mark.line + 1 if mark else None) from None
+    return yaml_value(source, {"tag:yaml.org,2002:js": _script})
 
 
 def _script(code: str) -> str:
@@ -84,13 +67,13 @@ def _servers(site: Site, place: Place | None, configs: Configs) -> Iterator[Serv
             yield Server(entry.server_name, file, _launch(entry), off=off)
 
 
-def _inserted(rows: object, depth: int = 0) -> Iterator[dict[str, Any]]:
-    """A group's config is a list of further rows. With YAML's anchors, it could hold itself."""
-    for row in rows if isinstance(rows, list) and depth < _MAX_DEPTH else ():
+def _inserted(rows: object) -> Iterator[dict[str, Any]]:
+    """A group's config is a list of further rows."""
+    for row in rows if isinstance(rows, list) else ():
         if isinstance(row, dict):
             yield row
             if not row.get("disabled"):
-                yield from _inserted(row.get("config"), depth + 1)
+                yield from _inserted(row.get("config"))
 
 
 def _launch(entry: _Entry) -> Launch:

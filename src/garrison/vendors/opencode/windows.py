@@ -5,6 +5,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from garrison.vendors.contract import Site, from_variable
+from garrison.vendors.reading.configs import Configs, jsonc
 from garrison.vendors.reading.decoding import Count, read_document
 
 
@@ -31,12 +32,15 @@ class Windows:
         self._site = site
 
     def of(self, provider: str, model: str) -> int | None:
-        return _window(self._configured, provider, model) or _window(self._catalogue, provider, model)
+        windows = (_window(providers, provider, model) for providers in self._configured)
+        return next(filter(None, windows), None) or _window(self._catalogue, provider, model)
 
     @cached_property
-    def _configured(self) -> dict[str, _Provider]:
+    def _configured(self) -> list[dict[str, _Provider]]:
+        """The first wins."""
         folder = from_variable(self._site.environ, "XDG_CONFIG_HOME", self._site.user_home / ".config")
-        return (read_document(folder / "opencode" / "opencode.json", _Config) or _Config()).provider
+        files = (folder / "opencode" / name for name in ("opencode.jsonc", "opencode.json"))
+        return [Configs().read(file, _Config, jsonc).provider for file in files]
 
     @cached_property
     def _catalogue(self) -> dict[str, _Provider]:

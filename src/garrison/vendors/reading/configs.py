@@ -14,45 +14,34 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from garrison.base.files import stamp
+from garrison.base.syntax import BadSyntaxError as BadSyntaxError
+from garrison.base.syntax import blank_comments, parse_toml
 from garrison.base.text import decode_saved
 from garrison.vendors.reading.decoding import BAD_DATA, MAX_DOCUMENT_BYTES
 
 T = TypeVar("T")
 Parser = Callable[[str], object]
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
-_COMMENT = re.compile(_STRING + r"|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_LAST_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])")
 _LINE = re.compile(r"\(at line (\d+), column \d+\)$")
 
 
-class BadSyntaxError(ValueError):
-    def __init__(self, lineno: int | None) -> None:
-        self.lineno = lineno
-
-
 def json_with_comments(source: str) -> object:
-    return json.loads(_without(_COMMENT, source))
+    return json.loads(blank_comments(source))
 
 
 def jsonc(source: str) -> object:
     """Comments, and a comma after the last item."""
-    return json.loads(_without(_LAST_COMMA, _without(_COMMENT, source)))
+    return json.loads(blank_comments(source, last_commas=True))
 
 
 def toml(source: str) -> object:
     import tomllib
 
     try:
-        return tomllib.loads(source)
+        return parse_toml(source)
     except tomllib.TOMLDecodeError as error:
         line = _LINE.search(str(error))
         raise BadSyntaxError(int(line[1]) if line else None) from None
-
-
-def _without(pattern: re.Pattern[str], source: str) -> str:
-    """Strings are kept, and so are line numbers."""
-    return pattern.sub(lambda match: match[1] or "\n" * match[0].count("\n"), source)
 
 
 def merged(base: object, over: object) -> object:
@@ -139,7 +128,8 @@ def _load(key: _Key, before: _File) -> _File:
         return _File(current, before.value, "has a setting of the wrong type")
     except BAD_DATA as error:
         line = getattr(error, "lineno", None)
-        return _File(current, before.value, f"cannot be parsed{f' (line {line})' if line else ''}")
+        why = f": {error.reason}" if isinstance(error, BadSyntaxError) and error.reason else ""
+        return _File(current, before.value, f"cannot be parsed{f' (line {line})' if line else ''}{why}")
 
 
 def _parse(data: bytes, shape: type, parse: Parser) -> object:

@@ -12,6 +12,8 @@ from garrison.vendors.reading.configs import Configs, toml
 from garrison.vendors.servers import Exit, Launch, Mcp, Place, Scalar, Server, Transport, is_same, text, texts
 from garrison.world.terms import Evidence
 
+TRUST_FILE = "trusted_folders.toml"
+
 
 class _Auth(Struct, kw_only=True):
     headers: dict[str, Scalar] = {}
@@ -56,10 +58,15 @@ def _servers(site: Site, place: Place | None, configs: Configs) -> list[Server]:
 
 
 def is_trusted(site: Site, folder: Path, configs: Configs) -> bool:
-    """The nearest folder that is listed decides."""
-    trust = configs.read(site.path / "trusted_folders.toml", _Trust, toml)
-    decided = (path for path in map(str, (folder, *folder.parents)) if path in trust.trusted + trust.untrusted)
-    return next(decided, None) in trust.trusted
+    listed = nearest_listed(site, folder, configs)
+    return listed is not None and listed[1]
+
+
+def nearest_listed(site: Site, folder: Path, configs: Configs) -> tuple[Path, bool] | None:
+    """The folder at or above this one that decides on trust, and whether it is trusted."""
+    trust = configs.read(site.path / TRUST_FILE, _Trust, toml)
+    listed = (path for path in (folder, *folder.parents) if str(path) in trust.trusted + trust.untrusted)
+    return next(((path, str(path) in trust.trusted) for path in listed), None)
 
 
 def _read(file: Path, site: Site, configs: Configs, *, for_project: bool) -> Iterator[Server]:

@@ -11,15 +11,10 @@ from msgspec import Struct
 from garrison.vendors import instructing_entries as e
 from garrison.vendors.instructing import Instructions, Level, Replica, Shelf, Source, Survey
 from garrison.vendors.reading.configs import toml
+from garrison.vendors.vibe.connectors import TRUST_FILE, nearest_listed
 
 _NAME = "AGENTS.md"
-_TRUST = "trusted_folders.toml"
 _MAX_NAME, _MAX_DESCRIPTION = 64, 1024
-
-
-class _Trust(Struct):
-    trusted: list[str] = []
-    untrusted: list[str] = []
 
 
 class _Config(Struct):
@@ -29,12 +24,10 @@ class _Config(Struct):
 
 
 def _trust_root(survey: Survey) -> Path | None:
-    """The nearest folder that is listed decides. With none, it is as `--trust` would have it."""
-    trust = survey.configs.read(survey.own / _TRUST, _Trust, toml)
-    for folder in reversed(survey.ancestry()):
-        if str(folder) in trust.trusted + trust.untrusted:
-            return folder if str(folder) in trust.trusted else None
-    return survey.place.folder
+    """With no folder listed, it is as `--trust` would have it."""
+    folder = survey.place.folder
+    root, is_trusted = nearest_listed(survey.site, folder, survey.configs) or (folder, True)
+    return root if is_trusted else None
 
 
 def _config(survey: Survey) -> _Config:
@@ -83,7 +76,7 @@ def _is_on(name: str, config: _Config) -> bool:
 def _matches(name: str, pattern: str) -> bool:
     if not pattern.startswith("re:"):
         return fnmatchcase(name, pattern.lower())
-    with suppress(re.error):
+    with suppress(re.error, OverflowError, RecursionError):
         return re.fullmatch(pattern.removeprefix("re:"), name, re.IGNORECASE) is not None
     return False
 
@@ -91,7 +84,7 @@ def _matches(name: str, pattern: str) -> bool:
 def _furnish(survey: Survey, replica: Replica) -> None:
     replica.prepend(survey.own / "config.toml", {"skill_paths": [str(replica.of(p)) for p in _skill_paths(survey)]})
     root = _trust_root(survey)
-    replica.prepend(survey.own / _TRUST, {"trusted": [str(replica.of(root))] if root else [], "untrusted": []})
+    replica.prepend(survey.own / TRUST_FILE, {"trusted": [str(replica.of(root))] if root else [], "untrusted": []})
 
 
 def _arguments(survey: Survey, replica: Replica, usual: list[str]) -> list[str]:

@@ -1,15 +1,14 @@
 """Vibe's home: a folder per session under unified/, and a lock for each running one under active/."""
 
 import os
-import tomllib
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from garrison.base.text import decode_saved
 from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript, UnknownFormatError
+from garrison.vendors.reading.configs import Configs, toml
 from garrison.vendors.reading.decoding import Name, Pid, read_document
 from garrison.vendors.reading.finder import Finder
 from garrison.vendors.vibe.failures import FailureLog
@@ -20,6 +19,14 @@ from garrison.world.observations import Process
 class _Lock(Struct):
     process_id: Pid
     session_id: Name
+
+
+class _Logging(Struct):
+    save_dir: str = ""
+
+
+class _Config(Struct):
+    session_logging: _Logging = field(default_factory=_Logging)
 
 
 class VibeStore:
@@ -61,12 +68,7 @@ def _holder(lock: _Lock, file: Path, processes: Processes | None) -> Process | N
 
 def session_root(site: Site) -> Path:
     default = site.path / "logs" / "session"
-    try:
-        config = tomllib.loads(decode_saved((site.path / "config.toml").read_bytes()))
-        named = config["session_logging"]["save_dir"]
-    except (OSError, ValueError, KeyError, TypeError):
-        return default
-    if not named or not isinstance(named, str):
+    if not (named := Configs().read(site.path / "config.toml", _Config, toml).session_logging.save_dir):
         return default
     folder = site.user_home / named.removeprefix("~/")
     if site.live:
