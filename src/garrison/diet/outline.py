@@ -20,7 +20,7 @@ from garrison.vendors.instructing_entries import without_front_matter
 _BLOCKS = MarkdownIt().enable("table").disable("inline")
 _INLINE = MarkdownIt()
 _HIDDEN = re.compile(
-    r"\\.|(?P<ticks>`++)(?P<code>.{0,2000}?[^`])(?P=ticks)(?!`)|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL
+    r"\\.|(?P<ticks>`++)(?P<code>.{0,2000}?[^`])(?P=ticks)(?!`)|`++|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL
 )
 _TARGET = r"(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:\\.|\([^\s()]*+\)|[^\s()\\])++))"
 # It may run on to the next line of a quotation.

@@ -4,7 +4,7 @@ import re
 
 # Quotes, escapes, substitutions and redirections such as `2>&1` belong to the command that they are in.
 _SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|\\.|[<>]&|&>|[^;&|\n()])+""", re.DOTALL)
-_REDIRECTION = re.compile(r"""\s+(?:\d?>>?|&>>?|<)&?\s*[^\s'"]+$""")
+_REDIRECTION = re.compile(r"""(?<!\s)\s++(?:\d?>>?|&>>?|<)&?\s*[^\s'"]+$""")
 
 
 def simple_commands(*lines: str) -> list[str]:

@@ -19,7 +19,7 @@ _NOT_ITS_OWN = re.compile(
     r"<!--(?:(?!-->).)*-->|<a (?:id|name)=[^<>]*>(?:</a>)?|(?:<details[^<>]*>)?(?:<summary>.*</summary>)?"
     r"|@(?:\S*/)?[A-Z]+(?:\.local)?\.md"
 )
-_CLOSING = re.compile(r"<!--\s*(?:/|.*\bend\b)", re.IGNORECASE)
+_CLOSING = re.compile(r"<!--\s*+(?:/|.*\bend\b)", re.IGNORECASE)
 _MAX_OFFERED = 20
 
 

@@ -10,15 +10,21 @@ from garrison.release.documents import Document, Spot
 from garrison.release.versions import Rule, parse
 
 _QUOTED = r""""(?:[^"\\\r\n]|\\.)*+"|'(?:[^'\\\r\n]|\\.)*+'"""
-_GO = re.compile(rf"//[^\r\n]*|/\*.*?\*/|(`[^`]*`|{_QUOTED})", re.DOTALL)
-_ZIG = re.compile(rf"//[^\r\n]*|\\\\[^\r\n]*|({_QUOTED})", re.DOTALL)
-_PYTHON = re.compile(rf"""#[^\r\n]*|"{{3}}(?:[^\\]|\\.)*?"{{3}}|'{{3}}(?:[^\\]|\\.)*?'{{3}}|({_QUOTED})""", re.DOTALL)
+# What is never closed is passed over at once, or each later quote would start the same long search.
+_UNCLOSED = r"""["'](?:[^\\\r\n]|\\.)*+"""
+_GO = re.compile(rf"//[^\r\n]*|/\*.*?(?:\*/|\Z)|(`[^`]*`|{_QUOTED})|{_UNCLOSED}", re.DOTALL)
+_ZIG = re.compile(rf"//[^\r\n]*|\\\\[^\r\n]*|({_QUOTED})|{_UNCLOSED}", re.DOTALL)
+_TRIPLE_QUOTED = "|".join(rf"{quote}{{3}}(?:[^\\]|\\.?)*?(?:{quote}{{3}}|\Z)" for quote in "\"'")
+_PYTHON = re.compile(rf"#[^\r\n]*|{_TRIPLE_QUOTED}|({_QUOTED})|{_UNCLOSED}", re.DOTALL)
+
 _NAME = "(?:[Vv]ersion|VERSION|[Aa]ppVersion|app_version|APP_VERSION)"
 _STRING = r"""["'`](?P<value>_+)["'`]"""
 _ZIG_FIELDS = (
     r"(?:(?:std\.)?SemanticVersion\s*|\.)\{\s*\.major\s*=\s*"
     r"(?P<value>\d+,\s*\.minor\s*=\s*\d+,\s*\.patch\s*=\s*\d+),?\s*\}"
 )
+# As in `__version__ = version = "1.4.0"`.
+_OTHER_NAMES = r"(?:\w+ *= *){0,8}"
 _LINE_START = r"(?<![^\r\n])"
 # Where more follows, the string is only a part of the value.
 _END = r"(?=[ \t]*(?:[\r\n;)]|\Z))"
@@ -32,7 +38,7 @@ def in_go(document: Document) -> list[Spot]:
 
 def in_zig(document: Document) -> list[Spot]:
     code = _code(document.text, _ZIG)
-    start = rf"\bconst\s+{_NAME}\s*(?::[^=;]+)?=\s*"
+    start = rf"\bconst\s+{_NAME}\s*(?::[^=;]{{1,200}})?=\s*"
     spots = [
         *_spots(code, rf"{start}(?:(?:std\.)?SemanticVersion\.parse\()?{_STRING}\s*[;)]", Rule.SEMVER, brackets="{}"),
         *_spots(code, rf"{start}{_ZIG_FIELDS}", Rule.FIELDS, brackets="{}", depth=1),
@@ -50,7 +56,7 @@ def in_python(document: Document) -> list[Spot]:
     # In any other module, a plain `VERSION` is as likely to be a protocol's.
     is_for_it = re.search("version|about|setup", document.path.stem)
     name = f"(?:__version__|{_NAME})" if is_for_it else "__version__"
-    assignment = rf"{_LINE_START}(?:\w+ *= *)*{name}[ \t]*(?::[^=\r\n]+)?=[ \t]*(?:\w+ *= *)*{_STRING}{_END}"
+    assignment = rf"{_LINE_START}{_OTHER_NAMES}{name}[ \t]*(?::[^=\r\n]+)?=[ \t]*{_OTHER_NAMES}{_STRING}{_END}"
     spots = [*_spots(code, assignment, Rule.PYTHON, brackets="()")]
     if document.path.name == "setup.py":
         spots += _spots(code, rf"(?<=[(,\s])version\s*=\s*{_STRING}\s*[,)]", Rule.PYTHON, brackets="()", depth=1)

@@ -15,7 +15,7 @@ from garrison.vendors.instructing_entries import Entry, read_entry
 
 _MAX_HOPS = 4
 _PARSER = MarkdownIt()
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--.*?(?:(-->)|\Z)", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\\])+)")
 # It imports only what it takes for text. These are the common ones of its list.
 _TEXT_SUFFIXES = frozenset(
@@ -67,10 +67,13 @@ def without_comments(text: str, tokens: list[Token] | None = None) -> str:
     for token in _PARSER.parse(text) if tokens is None else tokens:
         if token.type == "html_block" and token.level == 0 and token.map and token.content.lstrip().startswith("<!--"):
             block = slice(*token.map)
-            lines[block] = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), "\n".join(lines[block])).split(
-                "\n"
-            )
+            lines[block] = _COMMENT.sub(_blank, "\n".join(lines[block])).split("\n")
     return "\n".join(lines)
+
+
+def _blank(comment: re.Match[str]) -> str:
+    """One that is never closed is sent."""
+    return "\n" * comment[0].count("\n") if comment[1] else comment[0]
 
 
 def _waits(rule: Entry) -> bool:

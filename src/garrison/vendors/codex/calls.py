@@ -12,7 +12,7 @@ from garrison.world.terms import Contact
 
 _PATCH = "*** Begin Patch"
 _SCRIPTED_TOOL = re.compile(r"\btools\.(\w+)")
-_LEADING_CD = re.compile(r"""\s*cd\s+["']?([^&"'\n]{1,1000}?)["']?\s*&&""")
+_LEADING_CD = re.compile(r"""\s*+cd\s++["']?([^&"'\n]{1,1000}?)["']?\s{0,100}+&&""")
 _APPLIED = "Success. Updated the following files:\n"
 _CHANGED = re.compile(r"^[AMD] (.{1,4096})$", re.MULTILINE)
 

@@ -24,7 +24,7 @@ _MAX_HOPS = 5
 # It sends a file again for each import, so files that all import each other would have no end here.
 _MAX_IMPORTS = 1000
 # It knows code only by its backticks, and takes all up to the next space for the path.
-_CODE_OR_IMPORT = re.compile(r"(?P<ticks>`++)(?s:.*?)(?P=ticks)|(?<!\S)@(?P<path>[./A-Za-z]\S*)")
+_CODE_OR_IMPORT = re.compile(r"(?P<ticks>`{1,16}+)(?s:.*?)(?P=ticks)|(?<!\S)@(?P<path>[./A-Za-z]\S*)")
 
 
 class _Context(Struct, rename="camel"):

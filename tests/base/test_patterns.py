@@ -1,0 +1,48 @@
+"""Texts on which a pattern once searched to the end from every position."""
+
+import time
+from pathlib import Path
+
+import pytest
+
+from garrison.diet.outline import Outline
+from garrison.release.documents import Document
+from garrison.release.formats.manifests import is_extension
+from garrison.release.sources import spots_in
+from garrison.vendors.claude.instructions_prose import without_comments
+from garrison.vendors.codex.calls import patch_folder
+from garrison.vendors.pipelines import simple_commands
+
+SIZE = 200_000
+
+
+def spots(name):
+    return lambda text: spots_in(Document.of(Path(name), text.encode()))
+
+
+CASES = {
+    "Go's comments": (spots("version.go"), "", "/* ", "", []),
+    "Go's strings": (spots("version.go"), "", '"\\', "", []),
+    "Zig's types": (spots("version.zig"), "", "const version:", "", []),
+    "Python's long strings": (spots("version.py"), "", '\\"""', "", []),
+    "Python's assignments": (spots("version.py"), "", "version=", "", []),
+    "a manifest's comments": (
+        lambda text: is_extension(Document.of(Path("a.json"), text.encode())),
+        "{}",
+        "/* ",
+        "",
+        False,
+    ),
+    "Markdown's code spans": (lambda text: Outline(text).code, "a", "`", "", []),
+    "Markdown's comments": (lambda text: len(without_comments(text)), "", "<!--", "", SIZE),
+    "a patch's folder": (patch_folder, '{"cmd": "cd', " ", 'a"}', ""),
+    "a redirection": (lambda text: len(simple_commands(text)), "a", " ", "b", 1),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_time_follows_size(case):
+    read, start, repeated, end, expected = CASES[case]
+    began = time.process_time()
+    assert read(start + repeated * (SIZE // len(repeated)) + end) == expected
+    assert time.process_time() - began < 5
