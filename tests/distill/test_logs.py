@@ -129,7 +129,10 @@ def test_runs_that_end_together_are_all_counted():
     assert totals.read()["make"].runs == 40
 
 
-@pytest.mark.parametrize(("stored", "cause"), [("{", "is damaged"), ('{"format": 2}', "newer Garrison")])
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [("{", "is damaged"), pytest.param("[" * 5000, "is damaged", id="nested"), ('{"format": 2}', "newer Garrison")],
+)
 def test_totals_that_cannot_be_read_are_left_alone_and_stop_no_run(stored, cause):
     path = logs.make_folder() / "totals.json"
     path.write_text(stored)

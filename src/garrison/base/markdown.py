@@ -1,6 +1,5 @@
 """A Markdown file that people edit, held so that changing one line keeps every other byte."""
 
-import codecs
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -13,11 +12,10 @@ from markdown_it.token import Token
 
 from garrison.base.errors import UserError
 from garrison.base.git import real
-from garrison.base.text import encodable
+from garrison.base.text import byte_order_mark, encodable
 
 MAX_BYTES = 1 << 20
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 # Only blocks are needed. A `---` right under a list of fields is meant as a rule, not as a heading's underline.
 _PARSER = MarkdownIt().disable(["inline", "lheading"])
@@ -34,8 +32,7 @@ class Section(NamedTuple):
 
 class Document:
     def __init__(self, data: bytes) -> None:
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
+        self._mark, self._encoding = byte_order_mark(data)
         # Bytes of some older encoding show as question marks, and are written back as they were.
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "strict"
         self._raw: list[str] = _LINE.findall(data[len(self._mark) :].decode(self._encoding, self._errors))

@@ -9,6 +9,20 @@ def decode_saved(data: bytes) -> str:
     return data.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def byte_order_mark(data: bytes) -> tuple[bytes, str]:
+    """For a file that is to be written back as it was: the mark that it starts with, and the encoding of the rest."""
+    marks = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+    return next((known for known in marks if data.startswith(known[0])), (b"", "utf-8"))
+
+
+def without_colour(text: str) -> str:
+    """A program's output without the sequences that set colours and move the cursor."""
+    # A hook imports this module, and cannot afford `re`.
+    import re
+
+    return re.sub(r"\x1b\[[0-?]*[ -/]*[@-~]", "", text)
+
+
 def encodable(text: str) -> str:
     """Replace the lone surrogates that stand for undecodable bytes in file names; JSON cannot hold them."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import BinaryIO, NamedTuple
 
 from garrison.base.errors import UserError
-from garrison.base.saving import replace_file
+from garrison.base.saving import replace_file, try_lock
 from garrison.distill.logs import folder, make_folder
 
 FORMAT = 1
@@ -42,7 +42,7 @@ def read() -> dict[str, Totals]:
         return {}
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.", hint="Check its permissions.") from error
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise UserError(f"{path} is damaged.", hint="Remove it to count from zero. No log is lost.") from error
 
 
@@ -60,8 +60,7 @@ def add(tool: str, more: Totals) -> None:
 def _lock(file: BinaryIO) -> None:
     """A count is not worth holding up a command for, should another run have been suspended with the lock."""
     deadline = time.monotonic() + _LOCK_WAIT_S
-    while time.monotonic() < deadline:
-        with suppress(BlockingIOError):
-            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    while not try_lock(file.fileno(), fcntl.LOCK_EX):
+        if time.monotonic() >= deadline:
+            raise TimeoutError
         time.sleep(0.002)
-    raise TimeoutError

@@ -1,6 +1,5 @@
 """Run one real CLI headless, in a scratch home and repository, against the scripted model."""
 
-import re
 import subprocess
 import sys
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from garrison.base.text import without_colour
 from garrison.rehearsal.home import prepare_home
 from garrison.rehearsal.model import ScriptedModel, dialect
 from garrison.vendors.headless import headless_of
@@ -18,7 +18,6 @@ _POLL_S = 0.1
 # For git and Garrison's own commands.
 _CHORE_TIMEOUT_S = 60
 _LAST_WORDS_CHARS = 300
-_ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]"
 
 # Ends every process that was started inside it. It gives a function that takes note of those that run now.
 Supervisor = Callable[[], AbstractContextManager[Callable[[], None]]]
@@ -138,5 +137,5 @@ def _failure(run: Run, what: str) -> RehearsalError:
     with run.log.open("rb") as log:
         log.seek(max(0, run.log.stat().st_size - 10 * _LAST_WORDS_CHARS))
         tail = log.read(10 * _LAST_WORDS_CHARS).decode(errors="replace")
-    said = " ".join(re.sub(_ESCAPES, "", tail).split())[-_LAST_WORDS_CHARS:]
+    said = " ".join(without_colour(tail).split())[-_LAST_WORDS_CHARS:]
     return RehearsalError(run.name, f"{what}." + (f' Its last words: "{said}"' if said else ""))

@@ -1,6 +1,5 @@
 """A file as text that gives the same bytes back, and the spots in it that hold a version."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from garrison.base.errors import UserError
+from garrison.base.text import byte_order_mark
 from garrison.release.versions import Rule, Version
 
 MAX_BYTES = 50_000_000
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-
 # The numbers of a `Rule.FIELDS`, and what stands between them.
 _FIELDS = re.compile(r"(\d+)(.*\.minor\s*=\s*)(\d+)(.*\.patch\s*=\s*)(\d+)", re.DOTALL)
 
@@ -33,8 +31,7 @@ class Document:
 
     @classmethod
     def of(cls, path: Path, data: bytes) -> "Document":
-        mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        encoding = _MARKS.get(mark, "utf-8")
+        mark, encoding = byte_order_mark(data)
         try:
             # Bytes of another encoding, such as a name in Latin-1, are carried through.
             return cls(path, data[len(mark) :].decode(encoding, _errors(encoding)), mark, encoding)

@@ -13,7 +13,7 @@ from garrison.ledger.events import StoredEvent, latest_events
 from garrison.processes.tree import system
 from garrison.vendors.contract import Processes
 from garrison.vendors.hooking import Moment
-from garrison.vendors.marks import VARIABLES, is_command
+from garrison.vendors.marks import PREFIXES, is_command
 from garrison.world.observations import Approval, Process
 from garrison.world.terms import Need, ToolKind
 
@@ -21,7 +21,6 @@ _MAX_ASKS = 20
 _MAX_LATER = 200
 # A process's start is rounded down to a clock tick.
 _START_SLACK_S = 0.02
-_PREFIXES = tuple(f"{name}=".encode() for name in VARIABLES)
 
 
 class Ask(NamedTuple):
@@ -71,7 +70,7 @@ def started_commands(asks: Sequence[Ask], agent: Process, processes: Processes) 
         child: child.started_at.timestamp()
         for child in processes.children(agent)
         if child.started_at and child.started_at.timestamp() >= since
-        if is_command(vendor, system.variables(child.pid, _PREFIXES))
+        if is_command(vendor, system.variables(child.pid, PREFIXES))
     }
     started: dict[int, Process] = {}
     for ask in asks:

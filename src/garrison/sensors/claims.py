@@ -10,11 +10,10 @@ from garrison.ledger.descendants import Key, Origin
 from garrison.processes.table import program_path
 from garrison.processes.tree import Node, ProcessTree, is_running, system
 from garrison.processes.vitals import Identity
-from garrison.vendors.marks import MARKINGS, VARIABLES, Mark, agent_vendor, marks
+from garrison.vendors.marks import MARKINGS, PREFIXES, Mark, agent_vendor, marks
 from garrison.world.family import Family, families
 from garrison.world.state import SessionState, State
 
-_PREFIXES = tuple(f"{name}=".encode() for name in VARIABLES)
 # How long after a session's last record its last command may still be starting processes.
 _LAST_COMMAND = timedelta(minutes=5)
 
@@ -30,7 +29,7 @@ def marks_of(node: Node) -> tuple[Mark, ...]:
 
 
 def _read_marks(node: Node) -> tuple[Mark, ...]:
-    variables = system.variables(node.pid, _PREFIXES)
+    variables = system.variables(node.pid, PREFIXES)
     return marks(variables) if variables else ()
 
 

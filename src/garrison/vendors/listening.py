@@ -1,10 +1,10 @@
 """What the listeners of all drivers share: lines of JSON in, a tally out."""
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
+from garrison.base.text import without_colour
 from garrison.vendors.driving import Tally
 from garrison.vendors.reading.failures import failure
 from garrison.world.terms import Outcome
@@ -15,7 +15,6 @@ ODD_SHAPE = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError
 _MAX_SUBJECT = 200
 _MAX_STDERR = 1000
 _SUBJECTS = ("command", "file_path", "filePath", "notebook_path", "url", "pattern", "query", "path")
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def subject_of(arguments: object) -> str:
@@ -94,5 +93,5 @@ class JsonListener:
         """A CLI that gives up before its first request says why on stderr alone."""
         seen = self.seen
         if exit_code and not (seen.finished or seen.prompts or seen.tool_calls or seen.limit or seen.error):
-            words = _COLOUR.sub("", stderr).strip()[-_MAX_STDERR:]
+            words = without_colour(stderr).strip()[-_MAX_STDERR:]
             seen.error = words or f"It exited with code {exit_code} and gave no reason."

@@ -79,6 +79,8 @@ MARKINGS = {
     ),
 }
 VARIABLES = tuple(name for m in MARKINGS.values() for name in (*m.session, m.pid, *m.flags) if name)
+# How their entries in a process's environment begin.
+PREFIXES = tuple(f"{name}=".encode() for name in VARIABLES)
 # What else an agent tells its children. Whole names, since the user's sign-in and settings share their prefixes.
 _WIRING = (
     *("AI_AGENT", "CLAUDECODE", "CLAUDE_EFFORT", "CLAUDE_ENV_FILE", "CLAUDE_PROJECT_DIR", "CLAUDE_JOB_DIR"),
