@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from garrison.base.errors import UserError
-from garrison.base.saving import locked, replace_file, writing
+from garrison.base.saving import DRAFT_PATTERN, locked, replace_file, writing
 
 
 def mode_of(path):
@@ -84,3 +84,17 @@ def test_a_lock_file_that_its_last_owner_removed_is_locked_anew(home, monkeypatc
     monkeypatch.setattr(fcntl, "flock", granted_after_removal)
     with locked(home / "lock"):
         assert is_locked(home / "lock")
+
+
+def test_a_kill_in_mid_write_leaves_the_old_file_and_a_draft(home):
+    script = """
+import os, pathlib
+from garrison.base.saving import replacing
+with replacing(pathlib.Path("notes")) as file:
+    file.write(b"half")
+    file.flush()
+    os.kill(os.getpid(), 9)
+"""
+    (home / "notes").write_bytes(b"old")
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -9
+    assert [path.read_bytes() for path in (home / "notes", *home.glob(DRAFT_PATTERN))] == [b"old", b"half"]

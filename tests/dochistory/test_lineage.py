@@ -5,8 +5,10 @@ from collections import Counter
 
 import pytest
 
+from garrison.base.errors import UserError
 from garrison.diet.history.engine import read_history
 from tests.dochistory.support import Special, Story, link, lives, prose, repository, run, tree_sizes
+from tests.support.full_disk import no_room
 
 TEXT = prose("rule")
 N = len(TEXT)
@@ -95,7 +97,9 @@ def test_links_submodules_and_binary_files_are_named_and_not_counted(home):
     files = {"AGENTS.md": "one", "CLAUDE.md": link("AGENTS.md"), "a.png": b"\0", "lib": Special("160000", "1" * 40)}
     history = read_history(repository(home / "r", files), ["*"])
     assert lives(history) == [[("AGENTS.md", 3)]]
-    assert history.notes == ["Not counted: CLAUDE.md (a symbolic link), a.png (binary), lib (a submodule)."]
+    assert history.notes == [
+        "Not counted: CLAUDE.md (a symbolic link), a.png (binary, or over 64 MiB), lib (a submodule)."
+    ]
 
 
 DOCUMENTS = ["AGENTS.md", "CLAUDE.md", "app/GEMINI.md", "docs/a.md", "docs/b c.md", "docs/api/é\n.md", "docs/n.txt"]
@@ -147,3 +151,18 @@ def test_totals_and_months_equal_ls_tree_at_every_commit(home, seed):
             for path, size in sizes.items():
                 months[day[:7]][path.rpartition("/")[0] or "root"] += size // 4
     assert [(month.month, month.categories) for month in history.months] == sorted(months.items())
+
+
+def test_a_file_over_the_limit_is_stepped_over(home, monkeypatch):
+    monkeypatch.setattr("garrison.diet.history.blobs.MAX_BYTES", 10)
+    history = read_history(repository(home / "r", {"docs/a.md": "x" * 25, "docs/b.md": "x" * 10}))
+    assert (lives(history), history.notes) == (
+        [[("docs/b.md", 10)]],
+        ["Not counted: docs/a.md (binary, or over 64 MiB)."],
+    )
+
+
+def test_no_room_for_temporary_files_is_named(home):
+    folder = repository(home / "r", {"AGENTS.md": "one"})
+    with pytest.raises(UserError, match="free space"), no_room():
+        read_history(folder)

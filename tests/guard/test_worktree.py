@@ -5,6 +5,7 @@ import pytest
 
 from garrison.base.errors import UserError
 from garrison.worktrees import new_worktree
+from tests.support.full_disk import no_room
 from tests.support.running import garrison, git, new_repository
 
 
@@ -160,3 +161,11 @@ def test_it_needs_a_repository_with_a_commit(home):
     git(home, "init")
     with pytest.raises(UserError, match="no commit yet"):
         new_worktree(home, "a")
+
+
+def test_a_full_disk_is_named_and_leaves_nothing_behind(repo):
+    commit(repo, {".worktreeinclude": ".env\n"})
+    before = traces(repo)
+    with pytest.raises(UserError, match="free space"), no_room():
+        new_worktree(repo, "cart")
+    assert traces(repo) == before

@@ -302,3 +302,10 @@ def test_a_killed_keeper_leaves_nothing_inside_a_pid_namespace(keep, home, level
     await_member(home / "record0", *system.children(wrapper))
     os.kill(kept.pid, signal.SIGKILL)
     assert (kept.wait().confirmed, is_locked(home / "lock")) == (False, False)
+
+
+def test_on_a_full_disk_the_command_is_still_cleared_up_and_its_ending_is_unknown(keep, home):
+    (home / "record0.tmp").symlink_to("/dev/full")
+    ending = keep(DAEMON).wait()
+    assert (ending.exit_code, ending.confirmed, (home / "out").read_text()) == (None, False, "")
+    assert system.vitals(number_in("daemon")) is None

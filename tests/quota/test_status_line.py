@@ -16,6 +16,7 @@ from garrison.guard.doctor.checkup import examine
 from garrison.guard.install import install, uninstall
 from garrison.sensors.quota import read_quotas
 from garrison.vendors.claude.quota_record import record, record_file
+from tests.support.full_disk import no_room
 from tests.support.running import eventually, garrison
 from tests.support.writers.base import SECRET
 from tests.support.writers.claude import Claude
@@ -189,3 +190,13 @@ def test_the_recorder_imports_little(home):
     ours = {line.rpartition("|")[2].strip() for line in imports.partition("| garrison\n")[2].splitlines()}
     assert "garrison.vendors.claude.quota_record" in ours
     assert not ours & {"click", "msgspec", "dataclasses", "json", "pathlib", "typing"}
+
+
+def test_a_full_disk_leaves_the_last_reading(home):
+    record(payload(replied(home, 10), five_hour=20))
+    newer = payload(replied(home, 5), five_hour=30)
+    with pytest.raises(OSError, match="too large"), no_room():
+        record(newer)
+    assert figures() == [(300, 20, 10)]
+    record(newer)
+    assert figures() == [(300, 30, 5)]

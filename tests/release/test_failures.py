@@ -1,11 +1,14 @@
 """A failure leaves the files, the branch, the tags and the remote as they were."""
 
+import errno
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from garrison.release import releasing
 from tests.release.projects import LOGGED, ask, checked, manifest, package, script
 
 
@@ -198,3 +201,16 @@ def test_a_failing_build_leaves_no_archive_of_the_new_version_even_an_ignored_on
 def test_a_deleted_manifest_is_named(shop):
     (shop.root / "package.json").unlink()
     assert "package.json is missing" in shop.refusal(code=2)
+
+
+def test_a_full_disk_under_dist_is_named_and_the_release_is_taken_back(new_shop, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    build = "release.build = 'touch $GARRISON_RELEASE_STAGE/app.zip'"
+    shop = new_shop({"package.json": package(), "garrison.toml": build})
+    before = shop.state()
+    monkeypatch.setattr(shutil, "copy", full)
+    result = releasing.start(shop.root, bump=None, tag_prefix=None, push=False, dry_run=False, tell=print)
+    assert re.search(r"cannot be copied: .*No space left.* was taken back", result.failure.message)
+    assert shop.state() == before

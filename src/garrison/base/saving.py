@@ -85,5 +85,5 @@ def writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        problem = f"{error.filename or 'A file'} cannot be changed: {error.strerror}."
+        problem = f"{error.filename or 'A file'} cannot be changed: {error.strerror or error}."
         raise UserError(problem, hint="Check its permissions and the free space, then run this again.") from error

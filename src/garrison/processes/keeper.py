@@ -83,8 +83,8 @@ class _Keeper:
         ending = self._family.ending(exit_code)
         # A child with nothing in the table to account for it is one that we cannot see.
         ending = replace(ending, confirmed=self._adopts and (childless or bool(ending.left)))
-        # The folder may have been removed meanwhile, and then nobody is waiting for the record.
-        with suppress(FileNotFoundError):
+        # The folder may be gone, or the disk full. With only the trail, the ending is taken for unknown.
+        with suppress(OSError):
             save(self._record, ending)
             trail_path(self._record).unlink()
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from garrison.base.files import stamp
 from garrison.base.git import real
+from garrison.base.saving import replace_file
 from garrison.base.text import encodable
 from garrison.release import artifacts, commands, history, journal
 from garrison.release.builders import STAGE_VARIABLE, is_npm_package
@@ -34,8 +35,7 @@ def build(project: Project, release: Release) -> None:
     finally:
         _ignore_caches(project, release)
     if any(stage.iterdir()):
-        # Without the times, so that each is seen as new.
-        shutil.copytree(stage, dist, dirs_exist_ok=True, copy_function=shutil.copy)
+        _deliver(stage, dist)
     shutil.rmtree(stage)
     # One that the build wrote may be signed.
     gather(project, release, checksums=stamp(dist / artifacts.CHECKSUMS) in (checksums, None))
@@ -57,6 +57,17 @@ def _run(project: Project, release: Release, stage: Path) -> None:
     output = commands.run(project, release, Step.BUILD, release.build, {STAGE_VARIABLE: str(stage)})
     for path in _crate_files(project, output):
         shutil.copy(path, stage)
+
+
+def _deliver(stage: Path, dist: Path) -> None:
+    try:
+        # Without the times, so that each is seen as new.
+        shutil.copytree(stage, dist, dirs_exist_ok=True, copy_function=shutil.copy)
+    except shutil.Error as error:
+        _, _, reason = error.args[0][0]
+        # On a full disk, the release cannot even be taken back until there is room.
+        shutil.rmtree(stage, ignore_errors=True)
+        raise ReleaseError(f"What was built cannot be copied: {reason}. Check the free space.") from error
 
 
 def _pack(project: Project, release: Release, target: Path) -> None:
@@ -112,4 +123,5 @@ def _ignore(project: Project, release: Release, folder: str) -> None:
     marker = project.root / folder / ".gitignore"
     is_committed = folder in release.generated or project.names("ls-files", "-z", *literally(folder))
     if not is_committed and not marker.exists() and history.changes(project, folder).untracked:
-        marker.write_text("*\n")
+        # An empty one, left by a kill, would never be mended.
+        replace_file(marker, b"*\n")

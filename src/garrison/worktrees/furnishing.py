@@ -9,6 +9,7 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.git import real
 from garrison.base.plumbing import git
+from garrison.base.saving import writing
 from garrison.base.text import decode_saved
 
 INCLUDE_FILE = ".worktreeinclude"
@@ -21,7 +22,7 @@ def included_files(source: Path) -> list[str]:
     """Those that `.worktreeinclude` names and git ignores. Git does the matching, so the syntax is its own."""
     if not (patterns := _patterns(source / INCLUDE_FILE)):
         return []
-    with tempfile.NamedTemporaryFile() as file:
+    with writing(), tempfile.NamedTemporaryFile() as file:
         file.write(patterns.encode())
         file.flush()
         named = _names(git(source, "ls-files", "-z", "--others", "--ignored", f"--exclude-from={file.name}"))

@@ -13,6 +13,7 @@ from typing import IO, NamedTuple
 from garrison.base.errors import UserError
 from garrison.base.git import real
 from garrison.base.plumbing import find_repository, git, outside_git
+from garrison.base.saving import writing
 
 # Git before 2.39.4 does not know the first of these. With no protocol allowed, it cannot fetch either.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
@@ -37,7 +38,7 @@ class Clone(NamedTuple):
     def stream(self, *arguments: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
         """What git prints when it is given `lines`. The caller reads it to its end."""
         # Files, so that git never waits on a pipe other than the one that is being read.
-        with TemporaryFile() as given, TemporaryFile() as complaints:
+        with writing(), TemporaryFile() as given, TemporaryFile() as complaints:
             given.write("".join(f"{line}\n" for line in lines).encode())
             given.seek(0)
             with subprocess.Popen(

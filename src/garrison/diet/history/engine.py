@@ -97,7 +97,7 @@ def _gaps(clone: Clone, missing: int) -> Iterator[str]:
 def _left_out(commits: Sequence[Commit], chosen: set[str], sizes: Sizes) -> Iterator[str]:
     latest = {change.path: change for commit in commits for change in commit.changes if change.path in chosen}
     things = [
-        f"{shown(path)} ({change.other or 'binary'})"
+        f"{shown(path)} ({change.other or 'binary, or over 64 MiB'})"
         for path, change in sorted(latest.items())
         if (change.other or change.blob) and is_gone(change, sizes)
     ]
