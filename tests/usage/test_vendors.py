@@ -2,12 +2,17 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from garrison.base.config import Settings
+from garrison.base.errors import UserError
 from garrison.ledger.usage import index_path
 from garrison.usage.api import open_usage
+from tests.support.full_disk import no_room
 from tests.support.writers import SECRET, DeepSeek, Gemini, OpenCode, Vibe
 from tests.usage.conftest import calls_by, report, tokens
 
@@ -96,3 +101,49 @@ def test_a_format_that_is_not_known_is_named_and_the_rest_is_counted(home, repo,
 
     assert (first, len(first.problems), counted) == (second, 2, 1)
     assert "format version 9" in first.problems[0]
+
+
+@pytest.mark.parametrize("is_scanned_in_between", [True, False])
+def test_opencodes_calls_count_after_the_clock_was_set_back(home, repo, is_scanned_in_between):
+    # Once it has caught up, the time before the jump is no longer in the future.
+    before_jump = datetime.now(UTC) + timedelta(hours=1 if is_scanned_in_between else -1)
+    OpenCode(home, repo, start=before_jump).finish(100)
+    assert prompts() == 100
+
+    session = OpenCode(home, repo, start=None if is_scanned_in_between else before_jump - timedelta(hours=1))
+    step = session.step()
+    if is_scanned_in_between:
+        report()
+    message = {"role": "assistant", "time": {"created": step[1]}, "tokens": {"input": 20}}
+    # In place, as OpenCode does it, so that the row keeps its number.
+    with closing(sqlite3.connect(session.path)) as connection, connection:
+        connection.execute("UPDATE message SET data = ? WHERE id = ?", (json.dumps(message), step[0]))
+    assert prompts() == 120
+
+
+def test_a_call_in_the_year_9999_is_a_bad_line(home, repo):
+    session = Gemini(home, repo)
+    session.finish(70)
+    session.write({"id": "late", "timestamp": "9999-12-31T23:59:59-23:00", "tokens": {"input": 5}})
+    with open_usage(Settings()) as usage:
+        assert (usage.scan().bad_lines, len(usage.session(session.id).turns)) == (1, 1)
+
+
+def test_a_source_that_trips_its_reader_is_named_and_the_rest_is_counted(home, repo):
+    Gemini(home, repo).finish(70)
+    session = OpenCode(home, repo)
+    session.put("message", "msg", session.id, 0, "no time", "{}")
+    with open_usage(Settings()) as usage:
+        (problem,) = usage.scan().problems
+        assert usage.session("").total.calls == 1
+    assert problem.startswith(f"{session.path} is not counted: it met a bug")
+
+
+def test_a_scan_on_a_full_disk_says_so_and_the_next_counts_everything(home, repo):
+    session = Gemini(home, repo)
+    session.finish(70)
+    report()
+    session.finish(30)
+    with pytest.raises(UserError, match=r"usage\.db"), no_room():
+        report()
+    assert prompts() == 100

@@ -19,12 +19,15 @@ class Meter:
         self._before: dict[Identity, Vitals] = {}
         self._latest: dict[Identity, Vitals] = {}
         self._read_at: float | None = None
+        self._born_since = 0.0
         self._elapsed_s = 0.0
 
     def read(self, nodes: Iterable[Node]) -> None:
         """Take the vitals that these have now."""
-        now = time.time()
+        # Setting the clock does not move this one, and it stands still while the machine sleeps, as processes do.
+        now = time.monotonic()
         self._elapsed_s, self._read_at = now - (self._read_at or now), now
+        self._born_since = time.time() - self._elapsed_s - _START_SLACK_S
         self._before, self._latest = self._latest, {node.identity: node.vitals for node in nodes}
 
     def cpu_percent(self, node: Node) -> float | None:
@@ -40,7 +43,7 @@ class Meter:
                 known.add(node.pid)
                 own_s += node.vitals.cpu_s - before.cpu_s
                 collected_s += node.vitals.collected_cpu_s - before.collected_cpu_s
-            elif node.started_at.timestamp() >= (self._read_at or 0) - self._elapsed_s - _START_SLACK_S:
+            elif node.started_at.timestamp() >= self._born_since:
                 own_s += node.vitals.cpu_s + node.vitals.collected_cpu_s
         # A parent is credited with the whole life of a child that it collects, part of which was counted before.
         ended = {identity.pid: self._before[identity] for identity in self._before.keys() - self._latest.keys()}

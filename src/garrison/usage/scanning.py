@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple
 
+from garrison.base import log
 from garrison.base.config import Settings
 from garrison.base.git import find_checkout, real
 from garrison.base.saving import locked, writing
@@ -132,6 +133,9 @@ def _read(job: _Job) -> Reading | str:
         return error.strerror or "it cannot be read"
     except UnknownFormatError as error:
         return str(error)
+    except Exception as error:  # noqa: BLE001 - one transcript's trouble must not cost the totals of the others
+        log.bug(f"counting {job[0].path}", error)
+        return f"it met a bug in Garrison ({type(error).__name__}). Please report it with {log.log_file()}"
 
 
 class _Writer:
@@ -149,7 +153,7 @@ class _Writer:
         index.execute(
             "INSERT INTO source VALUES (?, ?, ?, ?) ON CONFLICT (name) DO UPDATE SET "
             "stamp = excluded.stamp, cursor = excluded.cursor, bad_lines = bad_lines + excluded.bad_lines",
-            (os.fsencode(source.name), source.stamp, reading.cursor, reading.bad_lines),
+            (os.fsencode(source.name), source.stamp, reading.cursor, reading.bad_lines + reading.misdated),
         )
         if time.monotonic() - self._committed_at > _COMMIT_EVERY_S:
             index.commit()

@@ -17,6 +17,8 @@ from garrison.vendors.contract import Site
 
 # Ids as short as a gateway's or a test server's counter are used again in other sessions.
 UNIQUE_ID_CHARS = 20
+# The year 2096. A date far beyond it could not be shown.
+_LATEST_S = 4e9
 
 
 class Source(NamedTuple):
@@ -64,6 +66,8 @@ class Reading:
         # Where to go on from, in the accountant's own terms.
         self.cursor = b""
         self.bad_lines = 0
+        # Calls that are left out for their date. They are reported among the bad lines.
+        self.misdated = 0
 
     def add(
         self,
@@ -81,7 +85,9 @@ class Reading:
     ) -> None:
         """`context` is the whole prompt unless given. Vendors write zeros for a reply that carried no usage."""
         prompt = fresh + cache_read + cache_write
-        if prompt or output:
+        if not 0 <= at <= _LATEST_S:
+            self.misdated += 1
+        elif prompt or output:
             key = int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
             size = prompt if context is None else context
             call = key, int(at * 1000), fresh, output, cache_read, cache_write, min(long_write, cache_write), size

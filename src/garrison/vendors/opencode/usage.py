@@ -1,5 +1,6 @@
 """OpenCode's API calls: one for each assistant message, whose row holds zeros until its step is over."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -55,8 +56,11 @@ def _read(source: Source, cursor: bytes) -> Reading:
     reading = Reading()
     # A database that was replaced by another may hold older rows.
     file = (stamp(source.path) or (0,))[0]
-    known_file, latest = map(int, (cursor or b"0 0").split())
-    latest = latest if known_file == file else 0
+    # An older cursor has no row.
+    known_file, known_ms, known_row, *_ = (*map(int, cursor.split()), 0, 0, 0)
+    if known_file != file:
+        known_ms = known_row = 0
+    latest_ms, latest_row = known_ms, known_row
 
     def consume(data: bytes) -> None:
         message = decode(data, _Message)
@@ -80,15 +84,18 @@ def _read(source: Source, cursor: bytes) -> Reading:
 
     with Database(Path(source.path), live=True).connect() as connection:
         parents = dict(connection.execute("SELECT id, parent_id FROM session WHERE parent_id IS NOT NULL"))
+        # Time finds the rows that were updated. A row that was added after the clock was set back has only its number.
         rows = connection.execute(
-            "SELECT m.id, s.id, s.directory, s.time_created, m.time_updated, CAST(m.data AS BLOB) "
-            "FROM message m JOIN session s ON s.id = m.session_id WHERE m.time_updated >= ?",
-            (latest - _OVERLAP_MS,),
+            "SELECT m.rowid, m.id, s.id, CAST(s.directory AS TEXT), s.time_created, m.time_updated, "
+            "CAST(m.data AS BLOB) FROM message m JOIN session s ON s.id = m.session_id "
+            "WHERE m.time_updated >= ? OR m.rowid > ?",
+            (known_ms - _OVERLAP_MS, known_row),
         )
-        for id, session, folder, created_ms, updated_ms, data in rows:  # noqa: B007 - `consume` reads them
-            reading.bad_lines += not feed(consume, data) and updated_ms > latest
-            latest = max(latest, updated_ms)
-    reading.cursor = f"{file} {latest}".encode()
+        for row, id, session, folder, created_ms, updated_ms, data in rows:  # noqa: B007 - `consume` reads them
+            reading.bad_lines += not feed(consume, data) and updated_ms > known_ms
+            latest_ms, latest_row = max(latest_ms, updated_ms), max(latest_row, row)
+    # One row from a clock that ran ahead must not hide the updates of all that follow it.
+    reading.cursor = f"{file} {min(latest_ms, int(time.time() * 1000))} {latest_row}".encode()
     return reading
 
 
