@@ -80,7 +80,10 @@ def sqlite_only():
 
 @pytest.fixture(autouse=True)
 def _chosen_engine(request, home):
-    if request.config.getoption("--postgres") and not {"engine", "sqlite_only"} & {*request.fixturenames}:
+    """Before a module's own automatic fixtures, which may store something."""
+    if "engine" in request.fixturenames:
+        request.getfixturevalue("engine")
+    elif request.config.getoption("--postgres") and "sqlite_only" not in request.fixturenames:
         request.getfixturevalue("postgres")
 
 
