@@ -22,6 +22,7 @@ DESKTOP = TOOLS / "desktop"
 TOOLCHAINS = TOOLS / "toolchains"
 POSTGRES = TOOLS / "postgres"
 SERVERS = TOOLS / "servers"
+INSTALLERS = TOOLS / "installers"
 # Rust asks for a whole C toolchain of conda's own, at 150 MB. It links as well with the system's `cc`.
 C_TOOLCHAIN = (
     "gcc_impl",
@@ -91,6 +92,14 @@ def npm_agents() -> None:
 def python_agent(name: str) -> None:
     run(CONDA / "bin/python", "-m", "venv", TOOLS / name)
     run(TOOLS / name / "bin/pip", "install", "--quiet", "--no-deps", "-r", PINS / f"{name}.txt")
+
+
+def installers() -> None:
+    """pipx and uv, and every wheel that they would fetch for Garrison, since the tests have no network."""
+    pip, wheels, own = INSTALLERS / "bin/pip", INSTALLERS / "wheels", PINS / "installers.txt"
+    run(sys.executable, "-m", "venv", INSTALLERS)
+    run(pip, "wheel", "--quiet", "--no-deps", "--wheel-dir", wheels, "-r", PINS / "extras.txt", "-r", own)
+    run(pip, "install", "--quiet", "--no-deps", "--no-index", "--find-links", wheels, "-r", own)
 
 
 def is_debian() -> bool:
@@ -189,6 +198,7 @@ def main() -> None:
     once(TOOLS / "agents", [PINS / "agents" / name for name in NPM_FILES], npm_agents)
     for name in ("vibe", "deepseek"):
         once(TOOLS / name, [PINS / f"{name}.txt", PINS / "conda.txt"], partial(python_agent, name))
+    once(INSTALLERS, [PINS / "installers.txt", PINS / "extras.txt"], installers)
     once(TOOLCHAINS, [PINS / "toolchains.txt"], toolchains)
     once(POSTGRES, [PINS / "postgres.txt"], partial(conda_programs, PINS / "postgres.txt", POSTGRES))
     once(TOOLS / "models", [ROOT / "src/garrison/classify/local/fetching.py"], sentence_model)
