@@ -99,9 +99,10 @@ export function mountMap(element, select) {
     wake();
   }
 
-  /** Nobody walks in fog. Nor out of view, where it would only cost frames. */
+  /** Among several districts, nobody walks in one that is in fog; nor out of view, where it would only cost frames. */
   function stillHosts() {
     const { districts } = layout.plan;
+    if (districts.length === 1) return new Set();
     const isUnseen = (/** @type {number} */ place) => !common(inPixels(grown(districts[place].area, 2)), viewport.view);
     return new Set(tableau.wards.filter(({ foggy }, place) => foggy || isUnseen(place)).map(({ host }) => host));
   }
