@@ -11,7 +11,8 @@ from pathlib import Path
 
 import click
 
-from garrison.base.config_keys import RELEASE_KEYS, REPOSITORY_KEYS, VARIABLES
+from garrison.base.config_keys import RELEASE_KEYS, REPOSITORY_KEYS
+from garrison.base.variables import VARIABLES
 from garrison.cli.catalogue import SECTIONS
 from garrison.cli.help import examples, walk
 from garrison.cli.main import garrison

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from garrison.base.config import ReleaseSettings, Settings
-from garrison.base.config_keys import RELEASE_KEYS, VARIABLES
+from garrison.base.config_keys import RELEASE_KEYS
+from garrison.base.variables import VARIABLES
 from garrison.monitor.provenance import USER_KEYS
 from tests.support.calling import call
 

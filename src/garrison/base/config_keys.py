@@ -20,11 +20,6 @@ class Key(NamedTuple):
     whole: bool = False
 
 
-class Variable(NamedTuple):
-    meaning: str
-    private: bool = False
-
-
 def _whole(low: int, high: int) -> Callable[[Any], bool]:
     return lambda value: type(value) is int and low <= value <= high
 
@@ -165,16 +160,6 @@ REPOSITORY_KEYS = {
         private=True,
     ),
     **HANDOFF_KEYS,
-}
-VARIABLES = {
-    "GARRISON_HOME": Variable("One folder for settings and state, in place of the platform's"),
-    "GARRISON_LEDGER": Variable("Overrides `ledger.url`", private=True),
-    "GARRISON_DEBUG": Variable("1 logs to garrison.log in the state folder"),
-    "GARRISON_MODEL_DIR": Variable("A folder with the local classifier's model, in place of a download"),
-    "TYPESAFE_API_KEY": Variable("The key for `classify --backend typesafe`", private=True),
-    "TYPESAFE_BASE_URL": Variable("Another address for TypeSafe's service", private=True),
-    "TYPESAFE_DEFAULT_MODEL": Variable("TypeSafe's model, where `--model` names none"),
-    "NO_COLOR": Variable("Switches colour off"),
 }
 
 

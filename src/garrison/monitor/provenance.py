@@ -8,10 +8,11 @@ from pathlib import Path
 from msgspec import Struct
 
 from garrison.base.config import REPOSITORY_FILE, ReleaseSettings, Settings, written
-from garrison.base.config_keys import RELEASE_KEYS, REPOSITORY_KEYS, VARIABLES, Key, user_keys
+from garrison.base.config_keys import RELEASE_KEYS, REPOSITORY_KEYS, Key, user_keys
 from garrison.base.errors import UserError
 from garrison.base.git import find_checkout, real
 from garrison.base.paths import config_file, state_dir
+from garrison.base.variables import VARIABLES
 from garrison.ledger import address
 from garrison.release.project import VERSION_FILES, Project
 from garrison.vendors import IDS
