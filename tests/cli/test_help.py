@@ -81,3 +81,9 @@ def test_the_other_shells_get_a_script_of_their_own(shell):
 def test_the_reference_is_current():
     for path, text in pages().items():
         assert path.read_text() == text, "Run scripts/update_reference.py."
+
+
+def test_a_command_imports_no_other():
+    script = "import sys; from garrison.cli.main import garrison; garrison.commands['top']; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {name.removeprefix("garrison.cli.") for name in loaded} & {*garrison.commands} == {"top"}

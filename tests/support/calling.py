@@ -1,11 +1,11 @@
 """Call the command in this process, for tests that go through all of its subcommands."""
 
-import contextlib
-import io
 import shlex
 import signal
 import sys
 from itertools import takewhile
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 from unittest import mock
 
@@ -21,18 +21,19 @@ class Called(NamedTuple):
 
 
 def call(*arguments, stdin=""):
-    given, out, err = (io.TextIOWrapper(io.BytesIO(data), "utf-8") for data in (stdin.encode(), b"", b""))
-    given.buffer.name = "<stdin>"
     handlers = {number: signal.getsignal(number) for number in _CAUGHT}
+    # Real files, since a command may hand its streams to a child.
     with (
-        mock.patch.multiple(sys, argv=["garrison", *map(str, arguments)], stdin=given),
-        contextlib.redirect_stdout(out),
-        contextlib.redirect_stderr(err),
+        NamedTemporaryFile("w+", encoding="utf-8") as given,
+        NamedTemporaryFile("w+", encoding="utf-8") as out,
+        NamedTemporaryFile("w+", encoding="utf-8") as err,
+        mock.patch.multiple(sys, argv=["garrison", *map(str, arguments)], stdin=given, stdout=out, stderr=err),
     ):
+        Path(given.name).write_text(stdin)
         try:
             run()
         except SystemExit as end:
-            return Called(end.code or 0, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+            return Called(end.code or 0, Path(out.name).read_text(), Path(err.name).read_text())
         finally:
             for number, handler in handlers.items():
                 signal.signal(number, handler)

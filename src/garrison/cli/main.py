@@ -66,8 +66,8 @@ def run() -> NoReturn:
 
 def _prepare_streams() -> None:
     # Python makes None of a stream that was closed, as by `>&-`.
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 - it serves until the exit
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: SIM115 - these serve until the exit
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name or a path can hold letters that the terminal's encoding lacks.
