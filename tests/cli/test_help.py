@@ -59,6 +59,8 @@ def test_every_command_completes_its_flags_before_its_arguments_are_typed():
 
 
 def test_completion_in_bash():
+    if subprocess.run(["bash", "-c", "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404))"]).returncode:
+        pytest.skip("completion needs bash 4.4, and macOS comes with 3.2")
     script = """
         eval "$(garrison completion bash)"
         read -r _ _ _ _ function _ < <(complete -p garrison)

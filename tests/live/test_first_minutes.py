@@ -68,7 +68,10 @@ def origin(home, monkeypatch):
     }
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    return origin
+    yield origin
+    # Hundreds of megabytes, which pytest would keep for three runs.
+    for installed in (".cache", ".local/share", "garrison/.tools"):
+        shutil.rmtree(home / installed, ignore_errors=True)
 
 
 @pytest.fixture
