@@ -14,6 +14,7 @@ from garrison.base.tokens import estimate_tokens
 from garrison.handoff import brief as briefs
 from garrison.handoff import stops, waves
 from garrison.handoff.accept import corrected
+from garrison.handoff.announcing import changing_waves
 from garrison.handoff.model import Assignment, Brief, State
 from garrison.handoff.reading import checked
 from garrison.handoff.records import Records, Site, new_id, now
@@ -34,7 +35,7 @@ def dispatch(
     brief = briefs.tidied(brief, site.root, settings.max_turns)
     id, at, tree = new_id("asg"), now(), tree_id(site.root)
     sketch = sketch_of(site.root, tree) if site.is_shared else None
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         replaced = _not_superseded(records, replaces) if replaces else None
         wave = waves.joined(records, wave_id, replaced)
         stops.refuse_if_stopped(records, wave, brief, replaced)
@@ -84,7 +85,7 @@ def correct(site: Site, id: str, correction: str | None, wave_id: str | None) ->
 
 def cancel(site: Site, id: str, reason: str | None) -> Assignment:
     reason = remark(reason, "The reason")
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         assignment = _not_superseded(records, id)
         if not assignment.standing:
             return assignment

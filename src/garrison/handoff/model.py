@@ -1,5 +1,6 @@
 """What is handed in, and what is stored. These fields are the work store's format: add to them, with defaults."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from garrison.handoff.wording import gist
+from garrison.world.terms import WaveState
 
 NEW = " (new)"
 MAX_ITEMS = 200
@@ -238,6 +240,18 @@ class Wave(Struct, frozen=True, kw_only=True):
     merged_at: datetime | None = None
     # The id of the artifact that holds the merged digests.
     merge: str | None = None
+
+    @property
+    def closed(self) -> bool:
+        return self.merged_at is not None or self.replaced_by is not None
+
+    def state(self, members: Sequence[Assignment]) -> WaveState:
+        if self.closed:
+            return WaveState.SUPERSEDED if self.replaced_by else WaveState.MERGED
+        if self.stop:
+            return WaveState.STOPPED
+        is_all_in = members and all(member.state is not State.OPEN for member in members)
+        return WaveState.READY if is_all_in else WaveState.WAITING
 
 
 class Artifact(Struct, frozen=True, kw_only=True):

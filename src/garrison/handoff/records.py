@@ -30,14 +30,18 @@ class Shelf(Generic[T]):
     def __init__(self, rows: Rows, table: str, kind: type[T], listed_by: str) -> None:
         self._rows, self._table, self._listed_by = rows, table, listed_by
         self._kind: type[T] = kind
+        # In this transaction.
+        self.written: list[T] = []
 
     def add(self, value: T, parent: str | None = None) -> T:
         self._rows.add(self._table, value.id, msgspec.json.encode(value).decode(), parent)
+        self.written.append(value)
         return value
 
     def change(self, value: T, **fields: object) -> T:
         changed = msgspec.structs.replace(value, **fields)
         self._rows.replace(self._table, value.id, msgspec.json.encode(changed).decode())
+        self.written.append(changed)
         return changed
 
     def find(self, id: str) -> T | None:

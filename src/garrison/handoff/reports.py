@@ -10,6 +10,7 @@ from msgspec import structs
 from garrison.base.config import Settings, handoff_settings
 from garrison.base.errors import UserError
 from garrison.handoff import artifacts, marker, places, stops
+from garrison.handoff.announcing import changing_waves
 from garrison.handoff.marker import Issued, Marker, MarkerCheck
 from garrison.handoff.model import Assignment, Finding, Report, State, Submission
 from garrison.handoff.reading import too_large
@@ -39,7 +40,7 @@ def _submit(site: Site, id: str, report: Report) -> Submission:
     title = f"Report of {assignment.brief.agent}"
     artifact = artifacts.describe(text, title=title, summary=report.summary, kind="report", assignment=id)
     submission = _submission(site, root, assignment, artifact.id, report)
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         assignment = records.assignments.get(id)
         # An agent that never saw the answer may send the same again.
         stored = next((s for s in records.reports.oldest(id) if artifacts.text_of(records, s.id) == text), None)

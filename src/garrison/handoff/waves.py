@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from garrison.base.errors import UserError
 from garrison.handoff import accept, alarms, artifacts, stops
+from garrison.handoff.announcing import changing_waves
 from garrison.handoff.digest import TRUSTED, Digest
 from garrison.handoff.model import Assignment, State, Status, Wave, WaveSignal
 from garrison.handoff.records import Records, Site, now
@@ -60,7 +61,7 @@ class Merge(Struct, frozen=True, kw_only=True):
 
 def open_wave(site: Site, name: str | None, goal: str | None, supersedes: str | None) -> Wave:
     goal = remark(goal, "The goal")
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         if name and records.waves.find(name):
             raise UserError(f"There is a wave {name} already.", hint="Choose another name, or none.")
         old = records.waves.get(supersedes) if supersedes else None
@@ -74,14 +75,14 @@ def joined(records: Records, id: str | None, replaced: Assignment | None) -> Wav
     """The wave that a new brief goes to: the one named, that of the brief which it replaces, or the automatic one."""
     if id is not None:
         wave = records.waves.find(id) or _add(records, id)
-        if _is_closed(wave):
-            raise UserError(f"Wave {id} is {_state(wave, ())}, and takes no more briefs.", hint="Name a new wave.")
+        if wave.closed:
+            raise UserError(f"Wave {id} is {wave.state(())}, and takes no more briefs.", hint="Name a new wave.")
         return wave
-    if replaced and not _is_closed(wave := records.waves.get(replaced.wave)):
+    if replaced and not (wave := records.waves.get(replaced.wave)).closed:
         return wave
     current = next((wave for wave in records.waves.newest() if wave.automatic), None)
     # A stopped one is passed over, so that one stuck job does not hold up all others.
-    if current and not (_is_closed(current) or current.stop):
+    if current and not (current.closed or current.stop):
         last = records.assignments.newest(current.id, limit=1)
         if last and now() - last[0].at < QUIET:
             return current
@@ -90,7 +91,7 @@ def joined(records: Records, id: str | None, replaced: Assignment | None) -> Wav
 
 def statuses(site: Site, id: str | None, closed: bool) -> list[WaveStatus]:
     with site.records() as records:
-        chosen = [records.waves.get(id)] if id else [w for w in records.waves.newest() if closed or not _is_closed(w)]
+        chosen = [records.waves.get(id)] if id else [w for w in records.waves.newest() if closed or not w.closed]
         return [_status(records, wave) for wave in chosen]
 
 
@@ -100,7 +101,7 @@ def signals(site: Site, id: str | None) -> tuple[WaveSignal, ...]:
 
 
 def reopen(site: Site, id: str, constraint: str | None, person: str | None) -> Wave:
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         return stops.reopen(records, id, remark(constraint, "The constraint"), remark(person, "The name"))
 
 
@@ -109,7 +110,7 @@ def merge(site: Site, id: str | None) -> Merge:
         id = _chosen(records, id).id
         members = records.assignments.oldest(id)
     survey = accept.surveyed(members, site)
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         wave, members = records.waves.get(id), records.assignments.oldest(id)
         waiting = tuple(assignment.id for assignment in members if assignment.state is State.OPEN)
         if reasons := tuple(_obstacles(wave, members, waiting)):
@@ -149,7 +150,7 @@ def _chosen(records: Records, id: str | None) -> Wave:
     if id:
         return records.waves.get(id)
     every = records.waves.newest()
-    still_open = [wave for wave in every if not _is_closed(wave)]
+    still_open = [wave for wave in every if not wave.closed]
     if not every:
         raise UserError("This repository has no wave yet.", hint="`garrison handoff brief` starts one.")
     if len(still_open) > 1:
@@ -168,23 +169,11 @@ def _obstacles(wave: Wave, members: Sequence[Assignment], waiting: Sequence[str]
         yield str(stops.stopped(wave, wave.stop))
 
 
-def _is_closed(wave: Wave) -> bool:
-    return wave.merged_at is not None or wave.replaced_by is not None
-
-
-def _state(wave: Wave, members: Sequence[Assignment]) -> str:
-    if _is_closed(wave):
-        return "superseded" if wave.replaced_by else "merged"
-    if wave.stop:
-        return "stopped"
-    return "ready" if members and all(member.state is not State.OPEN for member in members) else "waiting"
-
-
 def _status(records: Records, wave: Wave) -> WaveStatus:
     members = records.assignments.oldest(wave.id)
     return WaveStatus(
         wave=wave.id,
-        state=_state(wave, members),
+        state=wave.state(members).value,
         goal=wave.goal,
         constraints=tuple(stops.constraints(wave)),
         assignments=tuple(
@@ -206,7 +195,7 @@ def _status(records: Records, wave: Wave) -> WaveStatus:
 
 
 def _next_step(wave: Wave, members: Sequence[Assignment]) -> str | None:
-    if _is_closed(wave):
+    if wave.closed:
         return None
     if wave.stop:
         return stops.stopped(wave, wave.stop).hint

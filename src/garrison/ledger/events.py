@@ -113,6 +113,13 @@ def latest_events(connection: Connection, session: str, kind: str, most: int, si
     return list(_events(connection, latest, session, kind, since, most))[::-1]
 
 
+def denied_events(connection: Connection, session: str) -> list[StoredEvent]:
+    """Those at which a guard refused a call of that session, or sent a subagent back. Oldest first."""
+    # Few are, so the others are passed over before they are decoded.
+    likely = _events(connection, "session = ? AND instr(body, ?) ORDER BY at", session, CallOutcome.DENIED)
+    return [event for event in likely if event.details.outcome is CallOutcome.DENIED]
+
+
 def tool_calls(connection: Connection, since: float = 0) -> list[ToolCall]:
     """Oldest first. A call of which only one end was heard is there too."""
     events = _events(connection, "kind IN (?, ?) AND at >= ? ORDER BY at, id", _BEFORE, _AFTER, since)

@@ -20,6 +20,7 @@ from garrison.sensors.quota import QuotaSensor
 from garrison.sensors.sites import sites
 from garrison.sensors.stored import LedgerSensor
 from garrison.sensors.transcripts import TranscriptSensor
+from garrison.sensors.waves import WaveSensor
 from garrison.sensors.workers import WorkerSensor
 from garrison.sensors.worktrees import WorktreeSensor
 from garrison.world import observations as o
@@ -68,6 +69,7 @@ class Monitor:
             self._workers,
             self._leases,
             BatchSensor(self._store),
+            WaveSensor(self._store),
             DescendantSensor(settings, self._store),
             ConnectorSensor(found, self._processes),
             QuotaSensor(found, lambda site: [key for sensor in self._transcripts for key in sensor.following(site)]),
@@ -166,7 +168,7 @@ class Monitor:
 def news(state: State) -> object:
     """All but the load and the times of the readings, which always change and wait for the next heartbeat."""
     health = [(s.health, s.problem, s.bad_lines) for s in state.sensors.values()]
-    return state.sessions, state.silences, state.milestones, state.background, state.quotas, health
+    return state.sessions, state.silences, state.milestones, state.background, state.quotas, state.waves, health
 
 
 def onlooker(settings: Settings) -> Monitor:

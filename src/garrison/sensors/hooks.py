@@ -1,15 +1,15 @@
-"""What hooks have recorded, read by cursor: who is guarded, the windows that vendors report, and open approvals.
+"""What hooks have recorded, read by cursor: who is guarded, vendors' windows, open approvals and guards' denials.
 
 While nothing is written, a poll costs one pragma. A session's past is read only once it is in the state, by index.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from sqlite3 import Connection
 
 from garrison.ledger import events
-from garrison.ledger.events import Hooked, StoredEvent
+from garrison.ledger.events import CallOutcome, Hooked, StoredEvent
 from garrison.ledger.machine import MachineStore
 from garrison.processes.tree import system
 from garrison.sensors.approvals import Ask, open_asks, started_commands
@@ -29,6 +29,7 @@ class _Heard:
     """From one root session's hooks."""
 
     asks: list[Ask]
+    denials: tuple[o.Denials, ...] = ()
     # The ids of the asks whose commands were seen to run, which stays an answer when they have exited.
     started: set[int] = field(default_factory=set)
     # The latest event with a window, by the session or subagent whose window it is.
@@ -82,6 +83,8 @@ class HookSensor(Reader):
             approvals = tuple(ask.approval(now) for ask in heard.asks if ask.event.id not in heard.started)
             if approvals != root.approvals:
                 yield o.ApprovalsOpen(root.id, now, approvals)
+            if heard.denials != root.denials:
+                yield o.DenialsCounted(root.id, now, heard.denials)
 
     def _read_new(self, connection: Connection) -> None:
         newest = events.last_id(connection)
@@ -101,6 +104,9 @@ class HookSensor(Reader):
             if (heard := self._heard.get(session)) and (heard.asks or session in asking):
                 heard.asks = open_asks(connection, session)
                 heard.started &= {ask.event.id for ask in heard.asks}
+        for session in {event.session for event in new if event.details.outcome is CallOutcome.DENIED}:
+            if heard := self._heard.get(session):
+                heard.denials = _denials(connection, session)
         for event in new:
             if heard := self._heard.get(event.session):
                 heard.note_window(event)
@@ -108,7 +114,7 @@ class HookSensor(Reader):
 
     def _heard_from(self, root: str, now: datetime) -> _Heard | None:
         def recall(connection: Connection) -> None:
-            heard = _Heard(open_asks(connection, root))
+            heard = _Heard(open_asks(connection, root), _denials(connection, root))
             for moment in (Moment.PROMPT, Moment.AFTER_TOOL, Moment.BEFORE_TOOL, Moment.TURN_END):
                 for event in events.latest_events(connection, root, moment, _EVENTS_FOR_WINDOWS):
                     heard.note_window(event)
@@ -132,3 +138,14 @@ class HookSensor(Reader):
         matters = any(root.mid_turn or ask.event.details.agent for ask in unstarted)
         if matters and root.owner and root.owner.process and root.owner.status is None:
             heard.started.update(started_commands(heard.asks, root.owner.process, self._processes))
+
+
+def _denials(connection: Connection, session: str) -> tuple[o.Denials, ...]:
+    """Counted afresh each time, so that none is counted twice."""
+    by_guard: dict[str, o.Denials] = {}
+    for event in events.denied_events(connection, session):
+        # An earlier guard may have left a note on the same call.
+        for guard in event.details.acted[-1:]:
+            before = by_guard.pop(guard, None)
+            by_guard[guard] = o.Denials(guard, before.count + 1 if before else 1, datetime.fromtimestamp(event.at, UTC))
+    return tuple(reversed(by_guard.values()))

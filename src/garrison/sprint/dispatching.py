@@ -1,6 +1,7 @@
 """A sprint's entries in the ledger. Workers make none: the supervisor dispatches, stores and withdraws for them."""
 
 from garrison.handoff import assignments
+from garrison.handoff.announcing import changing_waves
 from garrison.handoff.model import Assignment, State
 from garrison.handoff.records import Site, now
 from garrison.sprint.briefs import Order
@@ -26,7 +27,7 @@ def dispatch(watch: Watch, order: Order, copy: Copy) -> Assignment:
 
 def withdraw(site: Site, worker: Worker, reason: str) -> None:
     """From here on, nothing that it says counts."""
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         if (assignment := records.assignments.get(worker.assignment)).standing:
             records.assignments.change(assignment, state=State.SUPERSEDED, reason=reason)
 
@@ -41,7 +42,7 @@ def is_withdrawn(site: Site, worker: Worker) -> bool:
 
 def close_waves(site: Site, sprint: str) -> None:
     """Nobody is to merge them by hand. A stopped one stays open, with its escape note."""
-    with site.records(write=True) as records:
+    with changing_waves(site) as records:
         for wave in records.waves.newest():
             if wave.id.startswith(f"{sprint}-") and not (wave.merged_at or wave.stop):
                 for assignment in records.assignments.oldest(wave.id):

@@ -15,6 +15,7 @@ from garrison.world.state import State
 from garrison.world.terms import Activity, Health, Link, Mode, Stage, Weather
 from garrison.world.urgency import family_order, headline
 from garrison.world.view import describe
+from garrison.world.waves import wave_order
 
 # The worst wins. A host's fog lies over that host alone.
 _WEATHERS = (Weather.FOG, Weather.SNOW, Weather.CLEAR, Weather.RAIN, Weather.THUNDERSTORM)
@@ -60,6 +61,7 @@ def with_hosts(local: World, parts: Sequence[World]) -> World:
         processes=tuple(chain.from_iterable(world.processes for world in worlds)),
         batches=tuple(chain.from_iterable(world.batches for world in worlds)),
         hosts=hosts,
+        waves=tuple(sorted(chain.from_iterable(world.waves for world in worlds), key=wave_order)),
     )
 
 
@@ -91,7 +93,7 @@ def _in_fog(world: World) -> World:
         for session in world.sessions
     )
     nothing = replace(world, alerts=(), silenced_alerts=(), leases=(), connectors=(), processes=(), batches=())
-    return replace(nothing, weather=Weather.FOG, sessions=sessions)
+    return replace(nothing, weather=Weather.FOG, sessions=sessions, waves=())
 
 
 def _marked(world: World, host: Host) -> World:
@@ -132,6 +134,7 @@ def _marked(world: World, host: Host) -> World:
         connectors=tuple(replace(c, host=name, id=one(c.id), sessions=each(c.sessions)) for c in world.connectors),
         processes=tuple(replace(p, host=name, id=one(p.id), session=maybe(p.session)) for p in world.processes),
         batches=tuple(replace(batch, host=name, id=one(batch.id)) for batch in world.batches),
+        waves=tuple(replace(wave, host=name, id=one(wave.id)) for wave in world.waves),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from garrison.world.load import Load
-from garrison.world.observations import SensorRead
+from garrison.world.observations import Denials, SensorRead
 from garrison.world.quota import Quota
 from garrison.world.state import Reading
 from garrison.world.terms import (
@@ -24,6 +24,7 @@ from garrison.world.terms import (
     ToolKind,
     Weather,
 )
+from garrison.world.waves import Wave
 
 SCHEMA = 1
 
@@ -73,6 +74,8 @@ class Session:
     memory_bytes: int | None = None
     # The id of the sprint whose worker it is. Its `role` is then researcher, writer or reviewer.
     sprint: str | None = None
+    # By guard, the latest first. A subagent's count as its root's.
+    denials: tuple[Denials, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -235,3 +238,5 @@ class World:
     quotas: tuple[Quota, ...] = ()
     # The remote ones. `read_at`, `sensors`, `load`, `quotas` and `handoff_streak` above are this machine's alone.
     hosts: tuple[Host, ...] = ()
+    # Most urgent first.
+    waves: tuple[Wave, ...] = ()

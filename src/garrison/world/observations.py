@@ -23,6 +23,7 @@ from garrison.world.terms import (
     Silence,
     ToolKind,
 )
+from garrison.world.waves import Wave
 
 
 @dataclass(frozen=True)
@@ -236,6 +237,22 @@ class ApprovalsOpen(Fact):
     approvals: tuple[Approval, ...]
 
 
+@dataclass(frozen=True)
+class Denials:
+    """How often one guard has refused a call, or sent a subagent back."""
+
+    guard: str
+    count: int
+    last_at: datetime
+
+
+@dataclass(frozen=True)
+class DenialsCounted(Fact):
+    """Those of a root session and its subagents, the latest first. It replaces the last."""
+
+    denials: tuple[Denials, ...]
+
+
 class StoredEdits(NamedTuple):
     """A root session's rows of the lease table."""
 
@@ -341,6 +358,13 @@ class BatchGone:
 
 
 @dataclass(frozen=True)
+class WavesRead:
+    """It replaces the last."""
+
+    waves: tuple[Wave, ...]
+
+
+@dataclass(frozen=True)
 class SensorRead:
     """How one sensor is doing. `read_at` is its last good reading."""
 
@@ -391,4 +415,4 @@ class LedgerRead:
 
 
 BackgroundFact = ConnectorSeen | ConnectorGone | ProcessSeen | ProcessGone | BatchSeen | BatchGone
-Observation = Fact | BackgroundFact | SensorRead | LedgerRead | TreesMeasured | Load | QuotasRead
+Observation = Fact | BackgroundFact | SensorRead | LedgerRead | TreesMeasured | Load | QuotasRead | WavesRead

@@ -17,7 +17,7 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
     sessions, sensors = dict(state.sessions), dict(state.sensors)
     milestones, silences = set(state.milestones), state.silences
     names, background, trees, load = state.names, state.background, state.trees, state.load
-    quotas = state.quotas
+    quotas, waves = state.quotas, state.waves
 
     def note(milestone: o.Milestone | None) -> None:
         if milestone:
@@ -38,6 +38,8 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
                 load = observation
             case o.QuotasRead():
                 quotas = observation.quotas
+            case o.WavesRead():
+                waves = observation.waves
             case o.SessionOpened():
                 sessions[observation.session] = _opened(observation, sessions, names, state)
             case o.Forgotten():
@@ -56,9 +58,8 @@ def reduce(state: State, observations: Iterable[o.Observation], now: datetime) -
         # A session that ended within its closeout grace does not rot afterwards.
         note(relay.rot_reached(session, session.last_record_at if session.ended else now, milestones))
     background = without_old_batches(background, now)
-    return State(
-        state.settings, sessions, sensors, frozenset(milestones), silences, names, background, trees, load, quotas
-    )
+    steps = frozenset(milestones)
+    return State(state.settings, sessions, sensors, steps, silences, names, background, trees, load, quotas, waves)
 
 
 def _opened(
@@ -88,4 +89,5 @@ def _opened(
         owner=before.owner,
         owner_gone=before.owner_gone,
         worker=before.worker,
+        denials=before.denials,
     )

@@ -70,6 +70,8 @@ def _work(session: SessionState, fact: o.Fact) -> SessionState:
             return session._replace(handoff_read=fact)
         case o.ApprovalsOpen():
             return session._replace(approvals=fact.approvals)
+        case o.DenialsCounted():
+            return session._replace(denials=fact.denials)
         case o.LeasesRead():
             return session._replace(stored_edits=fact.edits)
         case o.RecordsSkipped():

@@ -13,6 +13,7 @@ from garrison.world.observations import (
     BatchSeen,
     ConnectorHeard,
     ConnectorSeen,
+    Denials,
     Duty,
     FileEdited,
     HandoffRead,
@@ -30,6 +31,7 @@ from garrison.world.observations import (
 )
 from garrison.world.quota import Quota
 from garrison.world.terms import Outcome, Stage, ToolKind
+from garrison.world.waves import Wave
 
 
 class Turn(NamedTuple):
@@ -91,6 +93,7 @@ class SessionState(NamedTuple):
     approvals: tuple[Approval, ...] = ()
     stored_edits: StoredEdits = StoredEdits()
     worker: Duty | None = None
+    denials: tuple[Denials, ...] = ()
 
     @property
     def ended(self) -> bool:
@@ -141,3 +144,4 @@ class State:
     trees: Mapping[str, Usage] = field(default_factory=dict)
     load: Load | None = None
     quotas: tuple[Quota, ...] = ()
+    waves: tuple[Wave, ...] = ()

@@ -114,6 +114,14 @@ class BatchState(StrEnum):
     FINISHED = "finished"
 
 
+class WaveState(StrEnum):
+    WAITING = "waiting"
+    READY = "ready"
+    STOPPED = "stopped"
+    MERGED = "merged"
+    SUPERSEDED = "superseded"
+
+
 class AlertKind(StrEnum):
     WORKTREE_CONTESTED = "WorktreeContested"
     CONTEXT_ROT = "ContextRot"

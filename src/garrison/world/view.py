@@ -15,6 +15,7 @@ from garrison.world.quota import quotas_at
 from garrison.world.state import SessionState, State
 from garrison.world.terms import LOCAL_HOST, Activity
 from garrison.world.urgency import family_order, headline
+from garrison.world.waves import shown_waves
 from garrison.world.weather import is_stale, weather
 
 # How long a session that no process is known to run stays in the World after its last record.
@@ -63,6 +64,7 @@ def describe(state: State, now: datetime) -> World:
         batches=batches,
         load=state.load,
         quotas=quotas_at(state.quotas, now),
+        waves=shown_waves(state.waves, now),
     )
 
 
@@ -127,6 +129,7 @@ def _session(member: SessionState, family: Family, state: State, now: datetime, 
         cpu_percent=usage.cpu_percent if usage else None,
         memory_bytes=usage.memory_bytes if usage else None,
         sprint=worker.sprint if worker else None,
+        denials=member.denials,
     )
 
 
