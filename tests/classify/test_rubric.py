@@ -100,8 +100,9 @@ def test_an_old_version_still_runs_and_a_preview_uses_none_up(rubric):
         (RUBRIC.replace('"billing"', '""'), "cannot be a name"),
         (RUBRIC.partition('[[category]]\nname = "billing"')[0], "fewer than two categories"),
         ('examples_file = "gone.csv"\n' + RUBRIC, "gone.csv cannot be read"),
+        ("a." * 200 + "b = 1", "a key has over 100 parts"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_faulty_rubric_is_refused_with_the_next_step(rubric, text, message):
     rubric.write_text(text)

@@ -152,6 +152,6 @@ def test_a_corrected_brief_can_be_saved_and_read_again(task, inputs, writes):
     assert parse_brief(as_toml(original)) == original
 
 
-@pytest.mark.parametrize("text", ["task = ", "a = " + "[" * 5_000])
+@pytest.mark.parametrize("text", ["task = ", "a = " + "[" * 5_000, "a." * 200 + "b = 1"], ids=range(3))
 def test_broken_toml_is_named(text):
     assert "b.toml is not valid TOML" in refusal(parse_brief, text, "b.toml")

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Callable
 from datetime import date
@@ -17,6 +16,7 @@ import msgspec
 from msgspec import Struct
 
 from garrison.base.errors import UserError
+from garrison.base.syntax import parse_toml
 from garrison.base.text import decode_saved, encodable, schema_problem
 from garrison.classify.labelled import gist, read_labelled, tidy
 from garrison.classify.tables.decoding import unreadable
@@ -157,7 +157,7 @@ def _parse(path: Path) -> _File:
         if len(data) > MAX_BYTES:
             raise UserError(f"{path} is over {MAX_BYTES:,} bytes.", hint="Move its examples to an `examples_file`.")
         # As text, since version 1.10 is not version 1.1.
-        fields = _tidied(tomllib.loads(decode_saved(data), parse_float=str))
+        fields = _tidied(parse_toml(decode_saved(data), parse_float=str))
     except OSError as error:
         raise unreadable(path, error) from error
     except UnicodeDecodeError as error:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any, BinaryIO, TypeVar
@@ -10,6 +9,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 
 from garrison.base.errors import UserError
+from garrison.base.syntax import parse_toml
 from garrison.base.text import decode_saved, encodable, schema_problem
 from garrison.handoff.model import Brief, Finding, Location, Report, StatedTest
 
@@ -45,8 +45,8 @@ def read_text(file: BinaryIO, name: str, max_bytes: int = MAX_BYTES, *, torn_ok:
 def parse_brief(text: str, name: str = "The brief") -> Brief:
     """A brief from TOML."""
     try:
-        fields = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
+        fields = parse_toml(text)
+    except ValueError as error:
         raise UserError(f"{name} is not valid TOML: {error}.", hint="Fix that line.") from error
     return checked(fields, Brief, name)
 

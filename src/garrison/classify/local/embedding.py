@@ -1,10 +1,10 @@
 """A text as a point on the unit sphere."""
 
 import os
-import re
 
 from garrison.base.errors import UserError
 from garrison.base.extras import needing
+from garrison.base.text import without_colour
 from garrison.classify.local.fetching import ModelFiles
 
 # ONNX Runtime reports to Microsoft from the moment it is imported, unless this is set.
@@ -21,8 +21,6 @@ MAX_TOKENS = 256
 # More than those tokens can cover, so that the rest of a long text is not tokenized for nothing.
 _MAX_CHARS = 8_000
 _ERRORS_ONLY = 3
-# Log lines often come with theirs.
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Embedder:
@@ -48,7 +46,7 @@ class Embedder:
 
     def embed(self, text: str) -> NDArray[np.float64]:
         """One text a call: int8 is scaled over the whole input, so in a batch a text's neighbours would change it."""
-        words = " ".join(_COLOUR.sub("", text).split())[:_MAX_CHARS]
+        words = " ".join(without_colour(text).split())[:_MAX_CHARS]
         ids = np.array([self._tokenizer.encode(words).ids], dtype=np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         (tokens,) = self._session.run(None, {name: given[name] for name in self._inputs})[0]
