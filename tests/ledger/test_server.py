@@ -6,6 +6,7 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 
 from garrison import classify, tickets
@@ -78,6 +79,15 @@ def test_each_refusal_has_its_next_step_and_no_password(postgres):
             open_store()
         # Without this file's own lines, which hold the secrets.
         assert leaks("".join(traceback.format_exception(raised.value.with_traceback(None)))) == []
+
+
+def test_a_missing_certificate_is_not_taken_for_a_missing_database(monkeypatch):
+    def connect(**options):
+        # As libpq words it for `sslmode=verify-full`, to a server that speaks TLS.
+        raise psycopg.OperationalError('connection failed: root certificate file "root.crt" does not exist')
+
+    monkeypatch.setattr(psycopg, "connect", connect)
+    assert "Check `sslmode`" in refusal(open_store)
 
 
 def test_a_user_who_may_only_read_runs_no_gate(handoffs, shop):

@@ -1,6 +1,8 @@
 """One batch, drained from several machines while the server comes and goes."""
 
 import itertools
+import os
+import signal
 import subprocess
 import threading
 from pathlib import Path
@@ -9,8 +11,10 @@ import psycopg
 import pytest
 
 from garrison import classify
-from garrison.ledger import attendance
+from garrison.ledger import attendance, copying
 from garrison.ledger.batches import Tokens, batch_store
+from garrison.ledger.engines import transaction
+from garrison.ledger.work import WorkStore
 from tests.classify.desk import QUICK_FLAGS, QUICKLY, counts, numbered, read_csv, write_items
 from tests.handoff.shop import refusal
 from tests.ledger.team import leaks, using
@@ -93,6 +97,16 @@ def test_what_a_dead_machine_held_is_taken_back_but_not_just_after_a_restart(rub
     presence.__exit__(None, None, None)
 
 
+def test_the_crash_of_one_back_end_counts_as_a_restart(postgres):
+    with psycopg.connect(postgres.url, autocommit=True) as victim:
+        before = postgres.log.count("ready to accept connections")
+        os.kill(victim.info.backend_pid, signal.SIGKILL)
+        eventually(lambda: postgres.log.count("ready to accept connections") > before, 60)
+    with WorkStore().connected() as server, transaction(server):
+        (age_s,) = next(server.execute("SELECT extract(epoch FROM now() - pg_postmaster_start_time())"))
+        assert (server.is_present("a worker", age_s), server.is_present("a worker", 0)) == (True, False)
+
+
 def test_a_commit_whose_answer_is_lost_takes_effect_once(postgres, rubric, service):
     classify.batches()
     commits = itertools.count()
@@ -125,6 +139,29 @@ def test_paid_answers_outlast_an_outage_that_the_worker_does_not(postgres, rubri
     assert counts(classify.resume(batch)) == {"needs_review": 8}
     assert (service.seen, tokens(batch)[:2]) == (dict.fromkeys(numbered(8), 1), (8 * TOKENS, 0))
     assert list(config.parent.glob("batches/*.replies")) == []
+
+
+def test_paid_answers_outlast_a_server_that_refuses_them(rubric, service):
+    batch = queued(rubric, numbered(1))
+
+    def behave(call):
+        ledger_rows("REVOKE UPDATE ON answer FROM ada")
+        call.answer()
+
+    service.behave = behave
+    assert "The answers in hand (1) are kept on this machine" in refusal(classify.resume, batch)
+    ledger_rows("GRANT UPDATE ON answer TO ada")
+    assert (counts(classify.resume(batch)), len(service.calls)) == ({"needs_review": 1}, 1)
+
+
+def test_without_the_setting_nothing_is_paid_for_again_in_a_second_copy(postgres, rubric, service, home, monkeypatch):
+    batch = classify.run(rubric, numbered(1), **QUICKLY).batch
+    monkeypatch.delenv("GARRISON_LEDGER")
+    assert "keeps its batches in the shared ledger" in refusal(classify.run, rubric, numbered(1), **QUICKLY)
+    with using("local"):
+        assert classify.batches() == []
+    copying.copy(postgres.url, "local", home)
+    assert (classify.run(rubric, numbered(1), **QUICKLY).batch, len(service.calls)) == (batch, 1)
 
 
 def test_a_batch_with_no_name_is_ones_own_and_a_bill_takes_64_bits(rubric, bob):

@@ -13,6 +13,7 @@ from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import NamedTuple
 
+from garrison.base.errors import UserError
 from garrison.classify import replies
 from garrison.classify.backends import Answer, Failure, PaidBackend
 from garrison.classify.loading import text_of
@@ -65,10 +66,11 @@ class Till:
             while self._calls and not self._stop.is_set():
                 self._collect(_TICK_S)
             raise
-        except OutageError as error:
-            kept = f"The answers in hand ({count}) are kept on this machine. " if (count := self._put_aside()) else ""
-            hint = f"{kept}Once the server is back, run `garrison classify resume {self._batch.id}` here."
-            raise OutageError(error.message, hint=hint) from error
+        except UserError as error:
+            kept, resume = self._put_aside(), f"run `garrison classify resume {self._batch.id}` here."
+            if isinstance(error, OutageError):
+                raise OutageError(error.message, hint=f"{kept}Once the server is back, {resume}") from error
+            raise UserError(error.message, hint=f"{error.hint} {kept}To go on, {resume}") from error
         return self._pause
 
     def _send_all(self) -> None:
@@ -141,7 +143,7 @@ class Till:
         reply = replies.reply_of(call.item.answer, outcome, call.most_tokens, call.held_tokens)
         try:
             self._store.step(self._worker, partial(replies.settle, self._store, self._batch.id, self._worker, reply))
-        except OutageError:
+        except UserError:
             self._replies.put((call, outcome))
             raise
         self._calls.remove(call)
@@ -154,8 +156,8 @@ class Till:
         elif call.sent_at > self._failed_at:
             self._failures, self._width = 0, self._limits.concurrency
 
-    def _put_aside(self) -> int:
-        """The answers that the ledger cannot take. They are paid for, so those on their way are waited for."""
+    def _put_aside(self) -> str:
+        """Keep the answers that the ledger cannot take, and say so. They are paid for, so late ones are waited for."""
         kept = []
         with suppress(Empty):
             while self._calls:
@@ -163,9 +165,13 @@ class Till:
                 if call in self._calls and isinstance(outcome, Answer):
                     kept.append(replies.reply_of(call.item.answer, outcome, call.most_tokens, call.held_tokens))
                 self._calls.discard(call)
-        if kept:
+        if not kept:
+            return ""
+        try:
             replies.put_aside(self._batch.id, kept)
-        return len(kept)
+        except UserError:
+            return f"The answers in hand ({len(kept)}) could not be kept, and their items will show as unknown. "
+        return f"The answers in hand ({len(kept)}) are kept on this machine. "
 
     def _back_off(self, call: _Call, failure: Failure) -> None:
         # Calls that were under way together have met one fault, not several.

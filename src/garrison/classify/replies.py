@@ -1,4 +1,4 @@
-"""Store what a paid call came to. If the ledger stays away, answers wait in a file for the batch's next worker here."""
+"""Store what a paid call came to. What the ledger cannot take waits in a file for the batch's next worker here."""
 
 from collections.abc import Sequence
 from functools import partial

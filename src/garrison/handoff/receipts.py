@@ -83,12 +83,13 @@ def run(
 
     try:
         Patience(on_wait=on_note).retrying(keep)
-    except OutageError as error:
+    except UserError as error:
         ran, live = shlex.join(command), f"--live --log {shlex.quote(str(live_log))} " if live_log else ""
-        raise OutageError(
-            f"`{ran}` exited with {exit_code}, but has no receipt. {error.message}",
-            hint=f"Once the server is back, run `garrison gate run {live}-- {ran}` again.",
-        ) from error
+        problem = f"`{ran}` exited with {exit_code}, but has no receipt. {error.message}"
+        if isinstance(error, OutageError):
+            hint = f"Once the server is back, run `garrison gate run {live}-- {ran}` again."
+            raise OutageError(problem, hint=hint) from error
+        raise UserError(problem, hint=error.hint) from error
     return receipt
 
 

@@ -20,10 +20,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+import msgspec
+
 from garrison.base.errors import UserError
 from garrison.ledger import presence
 from garrison.ledger.attendance import Attendance
 from garrison.ledger.engines import Connection, for_update, transaction
+from garrison.ledger.membership import Membership
 from garrison.ledger.outages import Patience
 from garrison.ledger.work import WorkStore
 
@@ -135,6 +138,8 @@ class BatchStore:
         """Be a worker on a batch. Gives the new worker's id."""
         self._store.refuse_if_supervised()
         with presence.present(batch) as worker:
+            if address := self._store.address:
+                Membership.of_batches().join(address)
             if (attendance := self._attendance) is None:
                 yield worker
                 return
@@ -300,8 +305,11 @@ class BatchStore:
     @contextmanager
     def _transaction(self, *, shared: bool = False) -> Iterator[None]:
         self._store.refuse_if_supervised()
-        with transaction(self._connection, LOCK, shared=shared):
-            yield
+        try:
+            with transaction(self._connection, LOCK, shared=shared):
+                yield
+        except sqlite3.Error as error:
+            raise self._store.unusable(error) from error
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
         """Part of a transaction cannot be tried again by itself."""
@@ -326,9 +334,14 @@ class BatchStore:
 def batch_store(on_note: Callable[[str], None] = lambda note: None) -> Iterator[BatchStore]:
     """`on_note` hears when the server has gone away."""
     store = WorkStore()
+    if store.address is None:
+        Membership.of_batches().refuse_second_copy()
     with store.connected() as connection:
         if isinstance(connection, sqlite3.Connection):
             # An `in_flight` marker must outlast a power cut, whatever this build of SQLite takes as its default.
             connection.execute("PRAGMA synchronous = FULL")
             connection.execute("PRAGMA fullfsync = ON")
-        yield BatchStore(store, connection, Patience(on_wait=on_note))
+        try:
+            yield BatchStore(store, connection, Patience(on_wait=on_note))
+        except msgspec.DecodeError as error:
+            raise store.unusable(error) from error

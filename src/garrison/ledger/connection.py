@@ -1,5 +1,6 @@
 """Open a store's SQLite file: owner-only, in WAL mode and at the current format."""
 
+import errno
 import sqlite3
 import time
 from pathlib import Path
@@ -9,6 +10,7 @@ from garrison.base.paths import private_file
 from garrison.ledger.migrations import Steps, format_version, migrate
 
 _RETRY_S = 0.01
+_DAMAGE = "SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"
 
 
 def connect(path: Path, steps: Steps, timeout_s: float) -> sqlite3.Connection:
@@ -16,8 +18,7 @@ def connect(path: Path, steps: Steps, timeout_s: float) -> sqlite3.Connection:
     connection = sqlite3.connect(private_file(path), timeout=timeout_s, check_same_thread=False)
     try:
         version = format_version(connection)
-        if version > len(steps):
-            raise UserError(f"{path} was written by a newer Garrison, and is left as it is.", hint="Upgrade Garrison.")
+        refuse_if_newer(path, version, steps)
         if version < len(steps):
             _switch_to_wal(connection, timeout_s)
             migrate(connection, steps)
@@ -27,12 +28,24 @@ def connect(path: Path, steps: Steps, timeout_s: float) -> sqlite3.Connection:
     return connection
 
 
+def refuse_if_newer(path: Path, version: int, steps: Steps) -> None:
+    if version > len(steps):
+        raise UserError(f"{path} was written by a newer Garrison, and is left as it is.", hint="Upgrade Garrison.")
+
+
 def unusable(path: Path, error: Exception, *, at_stake: str) -> UserError:
-    """`at_stake` says what is lost with the file."""
-    return UserError(
-        f"{path} cannot be used: {getattr(error, 'strerror', None) or error}.",
-        hint=f"Check its disk and permissions. If it is damaged, move it away: {at_stake}.",
-    )
+    """`at_stake` says what is lost with the file. Only a file that shows damage is ever advised to be given up."""
+    code = getattr(error, "sqlite_errorname", "")
+    if code == "SQLITE_FULL" or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        hint = "Free some space, then try again. What it holds is safe."
+    elif code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        hint = "Another process is writing to it. Try again, and if this lasts, look for one that is suspended."
+    elif code.startswith(_DAMAGE) or not isinstance(error, OSError | sqlite3.Error):
+        hint = f"It seems to be damaged. To start afresh, move it away: {at_stake}."
+    else:
+        # A disk that is too full for the files beside it shows as an I/O error, or as a file that cannot be opened.
+        hint = "Check the free space on its disk, and its permissions, then try again."
+    return UserError(f"{path} cannot be used: {getattr(error, 'strerror', None) or error}.", hint=hint)
 
 
 def _switch_to_wal(connection: sqlite3.Connection, timeout_s: float) -> None:

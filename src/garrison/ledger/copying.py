@@ -4,7 +4,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -14,9 +14,10 @@ from garrison.base.git import real
 from garrison.base.plumbing import find_repository
 from garrison.base.saving import writing
 from garrison.base.text import encodable
-from garrison.ledger import batches, ends, membership, registers
+from garrison.ledger import batches, ends, registers
 from garrison.ledger.address import LOCAL, setting
 from garrison.ledger.engines import Connection, transaction
+from garrison.ledger.membership import Membership
 from garrison.ledger.merging import OF_BATCHES, OF_REPOSITORIES, REMOTES, Side
 from garrison.ledger.naming import NamelessError, shared_name
 from garrison.ledger.origin import this_machine
@@ -76,7 +77,7 @@ def copy(source: str, target: str, folder: Path, *, prefer: Side | None = None, 
             if to.address and pouring.added["item"]:
                 writer.execute(batches.STUDY)
             _refuse_conflicts(pouring)
-    _note_membership(of, to, keys)
+    _note_membership(of, to, keys, with_batches=with_batches)
     return Copy(
         source=str(live or source),
         target=str(to),
@@ -99,7 +100,7 @@ def backup(path: Path, folder: Path, *, force: bool = False) -> Backup:
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise UserError(f"{path} cannot be written.", hint="Name a file in a folder that exists.")
     if not store.address and (here := find_repository(folder)):
-        membership.refuse_second_copy(here.common_dir)
+        Membership.of_clone(here.common_dir).refuse_second_copy()
     with ExitStack() as stack:
         draft = stack.enter_context(_draft_of(path, force=force))
         reader, writer = stack.enter_context(store.connected()), stack.enter_context(draft.connected())
@@ -167,14 +168,14 @@ def _refuse_conflicts(pouring: Pouring) -> None:
     raise UserError(problem, hint=hint)
 
 
-def _note_membership(source: WorkStore, target: WorkStore, keys: dict[str, str]) -> None:
-    """A clone's records now live where they were moved, unless that is a server that the user has not set."""
-    if source.address and not target.address:
-        for key in filter(ends.is_clone, keys.values()):
-            membership.leave(Path(key))
-    elif target.address and target.address.url == (setting() or ("",))[0]:
-        for key in filter(ends.is_clone, keys):
-            membership.join(Path(key), target.address)
+def _note_membership(source: WorkStore, target: WorkStore, keys: dict[str, str], *, with_batches: bool) -> None:
+    """Records now live where they were moved, unless that is a server that the user has not set."""
+    members = [Membership.of_clone(Path(key)) for key in filter(ends.is_clone, {*keys, *keys.values()})]
+    for member in [*members, Membership.of_batches()] if with_batches else members:
+        if source.address and not target.address:
+            member.leave()
+        elif target.address and target.address.url == (setting() or ("",))[0]:
+            member.join(target.address)
 
 
 @contextmanager
@@ -183,7 +184,7 @@ def _draft_of(path: Path, *, force: bool) -> Iterator[WorkStore]:
     with writing(), tempfile.TemporaryDirectory(prefix=".garrison-", dir=path.parent) as scratch:
         draft = WorkStore(Path(scratch, path.name))
         yield draft
-        with closing(sqlite3.connect(draft.path)) as connection:
+        with draft.connected() as connection:
             # One file that is complete by itself, and can be read from a folder that is read-only.
             connection.execute("PRAGMA journal_mode = DELETE")
         if not force:

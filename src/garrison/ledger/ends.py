@@ -14,8 +14,10 @@ from garrison.base.saving import writing
 from garrison.base.text import encodable
 from garrison.ledger import registers
 from garrison.ledger.address import LOCAL, VARIABLE, Address, shared_address
+from garrison.ledger.connection import refuse_if_newer
 from garrison.ledger.engines import Connection
 from garrison.ledger.merging import OF_REPOSITORIES
+from garrison.ledger.migrations import WORK_MIGRATIONS, format_version
 from garrison.ledger.origin import this_machine
 from garrison.ledger.registers import FileRegister
 from garrison.ledger.work import Rows, WorkStore
@@ -56,9 +58,12 @@ def backup_store(path: Path) -> Iterator[WorkStore]:
         try:
             original = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
             with closing(original), closing(sqlite3.connect(store.path)) as copy:
+                refuse_if_newer(path, format_version(original), WORK_MIGRATIONS)
                 original.execute("SELECT 1 FROM wave")
                 original.backup(copy)
         except sqlite3.Error as error:
+            if error.sqlite_errorname in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+                raise store.unusable(error) from error
             raise UserError(f"{path} cannot be read as a ledger: {error}.", hint=hint) from error
         yield store
 

@@ -1,40 +1,49 @@
-"""A note in a clone that its records are on a server.
+"""A note in a clone that its records are on a server, and one in the state folder that this machine's batches are.
 
 Agents start hooks and MCP servers with few of the user's variables. Without the note, such a process would quietly
-keep a second set of records in `work.db`.
+keep a second set of records in `work.db`, and pay again for answers that the server has.
 """
 
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from garrison.base.errors import UserError
 from garrison.base.files import first_line
-from garrison.base.paths import config_file
+from garrison.base.paths import config_file, state_dir
 from garrison.base.saving import replace_file
 from garrison.ledger.address import LOCAL, VARIABLE, Address, setting
 
-_NOTE = "garrison/shared-ledger"
 
+class Membership(NamedTuple):
+    note: Path
+    # Who keeps what, as the start of a sentence.
+    keeping: str
 
-def join(common_dir: Path, address: Address) -> None:
-    note, line = common_dir / _NOTE, str(address).encode()
-    if first_line(note) != line:
-        # A sandbox may keep git's folder read-only, which is no reason to lose a report.
+    @classmethod
+    def of_clone(cls, common_dir: Path) -> "Membership":
+        return cls(common_dir / "garrison/shared-ledger", "This clone keeps its records")
+
+    @classmethod
+    def of_batches(cls) -> "Membership":
+        return cls(state_dir() / "batches/shared-ledger", "This machine keeps its batches")
+
+    def join(self, address: Address) -> None:
+        if first_line(self.note) != (line := str(address).encode()):
+            # A sandbox may keep git's folder read-only, which is no reason to lose a report.
+            with suppress(OSError):
+                self.note.parent.mkdir(exist_ok=True)
+                replace_file(self.note, line + b"\n")
+
+    def leave(self) -> None:
         with suppress(OSError):
-            note.parent.mkdir(exist_ok=True)
-            replace_file(note, line + b"\n")
+            self.note.unlink()
 
-
-def leave(common_dir: Path) -> None:
-    with suppress(OSError):
-        (common_dir / _NOTE).unlink()
-
-
-def refuse_second_copy(common_dir: Path) -> None:
-    """Before `work.db` is used for this clone, which is fine if the user has asked for just that."""
-    if (server := first_line(common_dir / _NOTE).decode(errors="replace")) and setting() is None:
-        raise UserError(
-            f"This clone keeps its records in the shared ledger at {server}, but {VARIABLE} is not set here.",
-            hint=f"Set it, or put the URL in {config_file()} as `ledger.url`, which agents' hooks and MCP servers read "
-            f"too. To leave that ledger, run `garrison ledger copy shared {LOCAL}`, or delete {common_dir / _NOTE}.",
-        )
+    def refuse_second_copy(self) -> None:
+        """Before `work.db` is used, which is fine if the user has asked for just that."""
+        if (server := first_line(self.note).decode(errors="replace")) and setting() is None:
+            raise UserError(
+                f"{self.keeping} in the shared ledger at {server}, but {VARIABLE} is not set here.",
+                hint=f"Set it, or put the URL in {config_file()} as `ledger.url`, which agents' hooks and MCP servers "
+                f"read too. To leave that ledger, run `garrison ledger copy shared {LOCAL}`, or delete {self.note}.",
+            )

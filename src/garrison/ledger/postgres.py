@@ -42,22 +42,26 @@ _SET_UP = """SELECT current_setting('server_encoding'),
     set_config('tcp_keepalives_interval', '5', false),
     set_config('tcp_keepalives_count', '3', false),
     set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)"""
-_IS_HELD = """SELECT now() - pg_postmaster_start_time() < make_interval(secs => ?) OR EXISTS (
+# After the crash of one back end, the server drops every connection and its statistics, but keeps its start time.
+_STARTED = "greatest(pg_postmaster_start_time(), (SELECT stats_reset FROM pg_stat_bgwriter))"
+_IS_HELD = f"""SELECT now() - {_STARTED} < make_interval(secs => ?) OR EXISTS (
     SELECT FROM pg_locks JOIN pg_database ON pg_database.oid = database
     WHERE datname = current_database() AND locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = ?)"""
 
 _CHECK_LOGIN = "Check the user and the password in {origin}."
+_CHECK_CERTIFICATES = "Check `sslmode` and the certificates that {origin} names."
 _GRANT = "Ask its administrator for the right to create tables there, and to read and change Garrison's."
 _OWN_DATABASE = "Give Garrison an empty database, or restore this one with `garrison ledger copy`."
-# By words of the message, since libpq gives no code for a refused connection.
+# By words of the message, since libpq gives no code for a refused connection. The first that match count.
 _REFUSALS = {
     "authentication failed": _CHECK_LOGIN,
     "no password supplied": "Add the password to {origin}, or to ~/.pgpass.",
     "FATAL: role": _CHECK_LOGIN,
+    "certificate file": _CHECK_CERTIFICATES,
     "does not exist": "Create it with `createdb`, or correct {origin}. Garrison makes its own tables.",
     "pg_hba.conf": "Ask its administrator to let this user in from this machine.",
     "permission denied for": "Ask its administrator to let this user connect to that database.",
-    "certificate": "Check `sslmode` and the certificates that {origin} names.",
+    "certificate": _CHECK_CERTIFICATES,
     "does not support SSL": "Check `sslmode` in {origin}.",
     "invalid ": "Correct that in {origin}.",
 }

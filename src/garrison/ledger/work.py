@@ -15,10 +15,10 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.paths import state_dir
 from garrison.base.text import encodable
-from garrison.ledger import membership
 from garrison.ledger.address import Address, shared_address
 from garrison.ledger.connection import connect, unusable
 from garrison.ledger.engines import Connection, marks, transaction
+from garrison.ledger.membership import Membership
 from garrison.ledger.migrations import WORK_MIGRATIONS
 from garrison.ledger.outages import Patience
 
@@ -103,7 +103,7 @@ class WorkStore:
         if write:
             self.refuse_if_supervised()
         if not (self.address or self._is_given):
-            membership.refuse_second_copy(Path(common_dir))
+            Membership.of_clone(Path(common_dir)).refuse_second_copy()
         with self.connected() as connection:
             key = self.key(connection, common_dir, write=write) if isinstance(common_dir, Path) else common_dir
             with transaction(connection, *([key] if write else [])):
@@ -130,7 +130,7 @@ class WorkStore:
 
             self._names[common_dir, write] = shared_name(connection, common_dir, settle=write)
             if write:
-                membership.join(common_dir, self.address)
+                Membership.of_clone(common_dir).join(self.address)
         return self._names[common_dir, write]
 
     def refuse_if_supervised(self) -> None:

@@ -14,7 +14,8 @@ from garrison.base.markdown import require_inside
 from garrison.base.plumbing import Repository, find_repository
 from garrison.base.saving import DRAFT_PATTERN, locked, writing
 from garrison.base.text import encodable
-from garrison.ledger import membership, registers
+from garrison.ledger import registers
+from garrison.ledger.membership import Membership
 from garrison.ledger.registers import FileRegister, Register
 from garrison.ledger.work import WorkStore
 
@@ -70,7 +71,7 @@ class Tracker(NamedTuple):
             return None
         if (store := WorkStore()).address:
             return store, self.repository.common_dir
-        membership.refuse_second_copy(self.repository.common_dir)
+        Membership.of_clone(self.repository.common_dir).refuse_second_copy()
         return None
 
 

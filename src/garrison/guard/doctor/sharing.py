@@ -10,8 +10,8 @@ from garrison.base.git import find_checkout, real
 from garrison.base.paths import config_file
 from garrison.base.roots import git_line
 from garrison.guard.doctor.model import Finding, SharedLedger
-from garrison.ledger import membership
 from garrison.ledger.address import VARIABLE, Address, configured, shared_address
+from garrison.ledger.membership import Membership
 from garrison.ledger.migrations import WORK_MIGRATIONS
 
 _TIMEOUT_S = 5
@@ -29,7 +29,8 @@ def probe_shared(project: Path) -> Sharing:
         if address := shared_address():
             return Sharing(SharedLedger(str(address), address.origin, _format(address)), None, _unheard_of(address))
         if checkout := find_checkout(project):
-            membership.refuse_second_copy(real(checkout.git_dir / git_line(str(checkout.git_dir / "commondir"))))
+            common_dir = real(checkout.git_dir / git_line(str(checkout.git_dir / "commondir")))
+            Membership.of_clone(common_dir).refuse_second_copy()
     except UserError as error:
         ledger = SharedLedger(str(address), address.origin, None) if address else None
         return Sharing(ledger, Finding(None, error.message, error.hint))
