@@ -7,7 +7,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from pathlib import Path
 from unittest.mock import Mock
@@ -19,7 +19,7 @@ from garrison.handoff import records
 from garrison.handoff.api import Status
 from garrison.ledger import copying
 from garrison.ledger.work import WorkStore
-from tests.classify.desk import QUICKLY
+from tests.classify.desk import QUICKLY, counts
 from tests.handoff.shop import brief, refusal, report
 from tests.support.full_disk import no_room
 from tests.support.postgres import ledger_rows
@@ -72,6 +72,14 @@ def test_only_a_damaged_store_is_advised_to_be_moved_away(handoffs, shop):
 def test_a_run_whose_receipt_cannot_be_stored_says_how_it_ended(handoffs):
     harm = f"import sqlite3; sqlite3.connect({str(WorkStore().path)!r}).execute('PRAGMA user_version = 99')"
     assert "exited with 0, but has no receipt" in refusal(handoffs.run_gate, [sys.executable, "-c", harm])
+
+
+def test_paid_answers_that_can_be_stored_nowhere_are_owned_up_to_and_not_paid_for_again(rubric, service):
+    with ExitStack() as disk:
+        service.behave = lambda call: (disk.enter_context(no_room()), call.answer())
+        message = refusal(classify.run, rubric, ["one"], **QUICKLY)
+    assert "The answers in hand (1) could not be kept" in message
+    assert (counts(classify.resume()), len(service.calls)) == ({"unknown": 1}, 1)
 
 
 def test_a_damaged_batch_names_its_store(rubric):
