@@ -43,4 +43,5 @@ def cleaner(source: Source, host: str) -> Cleaner:
         return source.cleanup()
     if not any(known.name == host for known in source.world().hosts):
         raise UserError(f"No host {host!r} is being watched.", hint="Start Garrison with `--host NAME`.")
+    # Only a Hosted source has hosts. `isinstance` cannot say so, since `Notifying` forwards what it does not define.
     return cast(Hosted, source).cleanup_on(host)

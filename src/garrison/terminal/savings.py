@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from garrison.base.text import printable
 from garrison.distill.totals import Totals
+from garrison.terminal.columns import aligned
 
 _NOTHING_YET = "No output has been distilled yet. Try `garrison exec -- COMMAND` on one that prints a lot."
 
@@ -13,7 +13,7 @@ def render_logs(rows: Sequence[Mapping[str, object]], count: int) -> str:
         return "No log is saved. `garrison exec` and `garrison distill` save each output that they cut."
     cells = [[str(row["id"]), str(row["written_at"]), str(row["tool"]), f"{row['bytes']:,}"] for row in rows]
     more = f"\n{count - len(rows)} older ones are listed by --json." if count > len(rows) else ""
-    return _columns([["ID", "Written", "Tool", "Bytes"], *cells], text_columns=3) + more
+    return "\n".join(aligned([["ID", "Written", "Tool", "Bytes"], *cells], words=3)) + more
 
 
 def render_totals(tools: Mapping[str, Totals], total: Totals) -> str:
@@ -23,15 +23,4 @@ def render_totals(tools: Mapping[str, Totals], total: Totals) -> str:
     for name, totals in [*tools.items(), ("Total", total)]:
         share = f"{totals.bytes_saved / totals.bytes_in:.1%}" if totals.bytes_in else ""
         rows.append([name, *(f"{count:,}" for count in (*totals, totals.bytes_saved)), share])
-    return _columns(rows, text_columns=1)
-
-
-def _columns(rows: list[list[str]], text_columns: int) -> str:
-    rows = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.ljust(widths[at]) if at < text_columns else cell.rjust(widths[at]) for at, cell in enumerate(row)
-        ).rstrip()
-        for row in rows
-    )
+    return "\n".join(aligned(rows, words=1))

@@ -11,6 +11,7 @@ from garrison.sprint.cancelling import Cancellation, Inspection
 from garrison.sprint.drafting import DryRun
 from garrison.sprint.model import Change, Purpose, Run, Sprint, SprintState, Worker, WorkerState
 from garrison.terminal import words
+from garrison.terminal.columns import aligned
 
 _PURPOSES = {
     Purpose.BASELINE: "before any change",
@@ -28,7 +29,7 @@ def account_text(account: Account) -> str:
     lines = [f"{state}: {account.sprint}" + ("" if account.verified else f", in the {account.phase} phase")]
     lines += _indented([account.reason]) if account.reason else []
     lines += _section("Changes", _changes(account))
-    lines += _section("Runs", _table(map(_run, account.runs)))
+    lines += _section("Runs", aligned(map(_run, account.runs)))
     lines += _section("Workers", _workers(account))
     lines += _section("Cleanup", _cleanup(account))
     lines += _section("Budget", (_measure(name, each) for name, each in account.budget.items()))
@@ -80,7 +81,7 @@ def activity(sprint: Sprint) -> list[str]:
     workers = [[w.name, w.assignment, *_usage(w)] for w in sprint.workers if w.state is WorkerState.RUNNING]
     commands = [f"{clipped(one_line(r.command), 60)}  {r.duration_s:.0f} s" for r in sprint.runs if not r.ending]
     spent = " | ".join(_measure(name, each, brief=True) for name, each in budget.measures(sprint).items())
-    return [*_table(workers), *commands, spent]
+    return [*aligned(workers), *commands, spent]
 
 
 def _changes(account: Account) -> Iterator[str]:
@@ -119,7 +120,7 @@ def _workers(account: Account) -> Iterator[str]:
         for w in account.workers
     ]
     rows = [[name, w.state, *_usage(w), w.confinement or ""] for name, w in zip(names, account.workers, strict=True)]
-    for worker, row in zip(account.workers, _table(rows), strict=True):
+    for worker, row in zip(account.workers, aligned(rows), strict=True):
         yield row
         yield from _indented([worker.problem] if worker.problem else [])
         yield from _indented([f"Denied: {some(worker.denials, 10)}"] if worker.denials else [])
@@ -185,12 +186,6 @@ def _measure(name: str, measure: budget.Measure, *, brief: bool = False) -> str:
     if measure.spent is not None:
         return f"{known} {of}"
     return f"{known}+? {of}" if brief else f"unknown, at least {known}, {of}"
-
-
-def _table(rows: Iterable[Sequence[str]]) -> list[str]:
-    rows = list(rows)
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
 
 
 def _section(heading: str, lines: Iterable[str]) -> list[str]:

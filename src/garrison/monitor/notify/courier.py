@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from garrison.base import log
 from garrison.base.paths import private_file, state_dir
+from garrison.base.saving import try_lock
 from garrison.monitor.notify.channels import Channel
 from garrison.monitor.notify.message import Message
 from garrison.world.terms import LOCAL_HOST
@@ -54,13 +55,10 @@ class Courier:
                 about = "" if host == LOCAL_HOST else f"@{quote(host, safe='')}"
                 path = private_file(state_dir() / f"notify-{channel.name}{about}.lock")
                 self._lock_files[channel, host] = os.open(path, os.O_RDWR)
-            fcntl.flock(self._lock_files[channel, host], fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
+            return try_lock(self._lock_files[channel, host], fcntl.LOCK_EX)
         except OSError:
             # Where no lock can be had, twice is better than never.
             return True
-        return True
 
     def _carry(self, channel: Channel) -> None:
         was_failing = False

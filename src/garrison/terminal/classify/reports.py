@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from rich.cells import cell_len, set_cell_size
-
-from garrison.base.text import printable
 from garrison.classify import State, Status, Validation
 from garrison.classify.costs import dollars
 from garrison.handoff.wording import counted
+from garrison.terminal.columns import aligned
 from garrison.terminal.words import age, short_path
 from garrison.world.terms import BatchState
 
@@ -127,10 +125,5 @@ def _more(count: int) -> list[str]:
     return [f"and {count:,} more; --all shows them"] * bool(count)
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: int) -> Iterator[str]:
-    """The first `words` columns are text, and the others figures."""
-    lines = [list(map(printable, row)) for row in (header, *rows)]
-    widths = [min(max(map(cell_len, column)), _WIDEST_CELL) for column in zip(*lines, strict=True)]
-    for line in lines:
-        cells = zip(line, widths, strict=True)
-        yield "  ".join(set_cell_size(c, w) if i < words else c.rjust(w) for i, (c, w) in enumerate(cells)).rstrip()
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]], *, words: int) -> list[str]:
+    return aligned((header, *rows), words=words, widest=_WIDEST_CELL)
