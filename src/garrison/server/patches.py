@@ -11,32 +11,38 @@ import msgspec
 from garrison.world.model import Alert, World
 
 
+class Contents:
+    """The bytes by which the items of a World's lists are compared. Streams that share it encode each item once."""
+
+    def __init__(self) -> None:
+        # The items are held on to, so that no other object can take the `id` of one of them.
+        self._latest: dict[str, tuple[tuple[object, ...], list[bytes]]] = {}
+
+    def of(self, name: str, items: tuple[object, ...]) -> list[bytes]:
+        before, contents = self._latest.get(name, ((), []))
+        if items is not before:
+            # A host that has no news hands over the very same objects, and those need no encoding.
+            known = dict(zip(map(id, before), contents, strict=True))
+            contents = [known.get(id(item)) or _content(item) for item in items]
+            self._latest[name] = items, contents
+        return contents
+
+
 class Patcher:
     """For one stream, whose reader must get every patch."""
 
-    def __init__(self) -> None:
-        self._lists: dict[str, _SentList] = {}
+    def __init__(self, contents: Contents | None = None) -> None:
+        self._contents = contents or Contents()
+        self._sent: dict[str, list[bytes]] = {}
 
     def encode(self, world: World) -> bytes:
         patch = {field.name: getattr(world, field.name) for field in fields(world)}
-        for name, value in patch.items():
-            if isinstance(value, tuple):
-                patch[name] = self._lists.setdefault(name, _SentList()).patch(value)
+        for name, items in patch.items():
+            if isinstance(items, tuple):
+                places = {content: place for place, content in enumerate(self._sent.get(name, ()))}
+                contents = self._sent[name] = self._contents.of(name, items)
+                patch[name] = [places.get(content, item) for item, content in zip(items, contents, strict=True)]
         return msgspec.json.encode(patch)
-
-
-class _SentList:
-    def __init__(self) -> None:
-        # Held on to, so that no other object can take the `id` of one of them.
-        self._items: tuple[object, ...] = ()
-        self._contents: list[bytes] = []
-
-    def patch(self, items: tuple[object, ...]) -> list[object]:
-        # A host that has no news hands over the very same objects, and those need no encoding.
-        known = dict(zip(map(id, self._items), self._contents, strict=True))
-        places = {content: place for place, content in enumerate(self._contents)}
-        self._items, self._contents = items, [known.get(id(item)) or _content(item) for item in items]
-        return [places.get(content, item) for item, content in zip(items, self._contents, strict=True)]
 
 
 def _content(item: object) -> bytes:
