@@ -54,7 +54,7 @@ def test_in_a_crowd_every_section_keeps_its_place_and_every_row_can_be_reached()
     for _ in range(3 * 25 + 3):
         lines = view.of(world)
         titles = [line.split()[0] for line in lines[1:-1] if line[0] == " " and line[1] != " "]
-        assert titles == ["Alerts", "Sessions", "Orphans", "Connectors", "Quota", "Load"]
+        assert titles == ["Alerts", "Sessions", "Orphans", "Connectors", "Work", "Quota", "Load"]
         assert sum(line.startswith("»") for line in lines) == 1
         seen.add(view.cursor.row.key)
         view.cursor.move(1)

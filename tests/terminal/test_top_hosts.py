@@ -48,7 +48,7 @@ def test_every_section_fills_the_terminal_exactly(size):
 def test_fifty_hosts_fit_80x24_with_the_lost_one_in_sight():
     lines = View().of(fifty())
     titles = [line.split()[0] for line in lines[1:-1] if line[0] == " " and line[1] != " "]
-    assert titles == ["Alerts", "Sessions", "Hosts", "Orphans", "Connectors", "Quota", "Load"]
+    assert titles == ["Alerts", "Sessions", "Hosts", "Orphans", "Connectors", "Work", "Quota", "Load"]
     assert "FOG 1/50" in lines[0]
     assert ["build…ver-37", "~", "lost", "streaming", "4m", "?", "?", "?", "?"] in [line.split() for line in lines]
 

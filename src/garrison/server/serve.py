@@ -4,23 +4,20 @@ import asyncio
 import errno
 import socket
 from collections.abc import Callable
-from datetime import UTC, datetime
 
 import msgspec
 import uvicorn
 
 from garrison.base.config import Settings
 from garrison.base.errors import UserError
+from garrison.monitor.history import history_of
 from garrison.monitor.loop import polling
 from garrison.monitor.notify.notifier import Notifying
 from garrison.monitor.service.finding import HOST, link
-from garrison.monitor.settings import user_settings
 from garrison.monitor.source import Source
 from garrison.server.access import stored_token, with_hello
 from garrison.server.app import create_app
 from garrison.server.feed import Feed
-from garrison.server.usage import History
-from garrison.usage.background import RealHistory
 
 _NEARBY_PORTS = 10
 _EXIT_CHECK_S = 0.5
@@ -61,7 +58,7 @@ def serve(
     monitor = Notifying(source, settings, is_service=is_service)
     token = token or stored_token()
     page = link(listener.getsockname()[1], token)
-    history = _history(source, settings)
+    history = history_of(source, settings)
     feed = Feed(lambda: msgspec.json.encode(monitor.world()))
 
     class Server(uvicorn.Server):
@@ -102,15 +99,3 @@ def serve(
 
     monitor.poll()
     asyncio.run(run())
-
-
-def _history(source: Source, settings: Settings | None) -> History | None:
-    if settings:
-        return RealHistory(settings, user_settings)
-    if not source.world().demo:
-        return None
-    from garrison.monitor.demo.story import story
-    from garrison.usage.demo import DemoHistory
-
-    now = datetime.now(UTC)
-    return DemoHistory([fact for beat in story(now) for fact in beat.observations], now)

@@ -12,7 +12,7 @@ from itertools import chain
 from garrison.world.alerts import urgency
 from garrison.world.model import Alert, Host, Session, World
 from garrison.world.state import State
-from garrison.world.terms import Activity, Health, Link, Mode, Stage, Weather
+from garrison.world.terms import LOCAL_HOST, Activity, Health, Link, Mode, Stage, Weather
 from garrison.world.urgency import family_order, headline
 from garrison.world.view import describe
 from garrison.world.waves import wave_order
@@ -140,6 +140,8 @@ def _marked(world: World, host: Host) -> World:
 
 def advice_for(advice: str, host: str) -> str:
     """Typed here as it stands, a command would act on whatever has that pid or path on this machine."""
+    if host == LOCAL_HOST:
+        return advice
     if "`garrison orphans" in advice:
         return advice.replace("`garrison orphans", f"`garrison orphans --host {host}")
     return f"{advice} Run that on {host}." if "`garrison " in advice else advice

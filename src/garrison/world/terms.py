@@ -5,6 +5,8 @@ from enum import StrEnum
 HANDOFF_FILE = "HANDOFF.md"
 LOCAL_HOST = "local"
 LEASE_TERM_S = 600
+# How long a guard's denial is news. `static/core/signals.js` has the same.
+DENIAL_SHOWS_S = 120
 SNOOZE_MINUTES = 15
 MAX_SNOOZE_MINUTES = 7 * 24 * 60
 

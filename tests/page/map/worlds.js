@@ -5,14 +5,14 @@ import { stage } from "../../../src/garrison/server/static/map/life/tableau.js";
 
 export const NOW = Date.parse("2026-03-01T09:00:00Z");
 
-const LISTS = ["sessions", "alerts", "silenced_alerts", "leases", "handoffs", "connectors", "processes", "batches"];
+const LISTS = "sessions alerts silenced_alerts leases handoffs connectors processes batches waves".split(" ");
 
 export const ago = (seconds) => new Date(NOW - seconds * 1000).toISOString();
 
 export function session(id, fields = {}) {
   return {
     ...{ id, name: id, vendor: "claude", host: "local", worktree: "/shop", repository: null, branch: "main" },
-    parent_id: null,
+    ...{ parent_id: null, denials: [] },
     ...{ activity: "working", tool: "read", outfit: null, handoff_from: null, started_at: ago(60) },
     ...{ context_stage: "nimble", context_tokens: 20_000, context_goal: 250_000, ...fields },
   };

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from garrison.monitor.demo.script import Actor, Place, Script, made_up_id, scatter
 from garrison.world import observations as o
-from garrison.world.terms import HANDOFF_FILE, BatchState, ConnectorState, Evidence, Health
+from garrison.world.terms import HANDOFF_FILE, BatchState, ConnectorState, Evidence, Health, WaveState
+from garrison.world.waves import Wave
 
 _SAMPLE_EVERY_S = 2
 _ONE_IN_NEED_OF_REVIEW = 23
@@ -91,6 +92,28 @@ def batch(script: Script, name: str, place: Place, start: int, end: int, *, tota
             place.repository,
         )
         script.add(second, seen)
+
+
+def wave(script: Script, name: str, place: Place, start: int, reports: Sequence[int], *, merged: int) -> None:
+    """An assignment for each of the seconds at which a report comes in. The second report draws a signal."""
+    steps = [(second, WaveState.WAITING) for second in (start, *reports[:-1])]
+    for reported, (second, state) in enumerate([*steps, (reports[-1], WaveState.READY), (merged, WaveState.MERGED)]):
+        seen = Wave(
+            id=made_up_id(name),
+            name=name,
+            worktree=place.worktree,
+            state=state,
+            assignments=len(reports),
+            reported=min(reported, len(reports)),
+            signals=("confidence_masking",) if reported >= 2 and state is not WaveState.MERGED else (),
+            updated_at=script.time(second),
+        )
+        script.add(second, o.WavesRead((seen,)))
+
+
+def denial(script: Script, actor: Actor, guard: str, second: int) -> None:
+    at = script.time(second)
+    script.add(second, o.DenialsCounted(actor.id, at, (o.Denials(guard, 1, at),)))
 
 
 def sensor(script: Script, vendor: str, looked_in: str, end: int, *, stuck: range = range(0)) -> None:

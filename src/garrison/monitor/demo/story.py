@@ -59,6 +59,9 @@ def story(origin: datetime) -> list[Beat]:
     props.process(script, "vite", search, -52 * MINUTE, 94, cpu_percent=4, megabytes=412, ports=(5173,), orphaned=10)
     props.process(script, "uvicorn", billing, -35 * MINUTE, 108, cpu_percent=2, megabytes=138, ports=(8000,))
     props.process(script, "tsc", checkout, -18 * MINUTE, 110, cpu_percent=31, megabytes=655)
+    props.wave(script, "checkout-audit", CHECKOUT, -3 * MINUTE, (44, 56, 70), merged=78)
+    # It asked for the merge in the turn that launched the wave.
+    props.denial(script, checkout, "waves", -70)
 
     for vendor, _ in (CLAUDE, CODEX, GEMINI, DEEPSEEK, OPENCODE):
         props.sensor(script, vendor, HOME, LENGTH_S)

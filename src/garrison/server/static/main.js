@@ -21,6 +21,7 @@ import { notifier } from "./hud/notifier.js";
 import { quotaPanel } from "./hud/quota.js";
 import { roster } from "./hud/roster.js";
 import { sessions } from "./hud/sessions.js";
+import { wavesPanel } from "./hud/waves.js";
 import { follow, jumpTo, keepOrphan, renameSession, silenceAlert } from "./link/api.js";
 import { bookmarkToken, takeToken } from "./link/token.js";
 import { mountMap } from "./map/mount.js";
@@ -182,6 +183,7 @@ function drawPanels(scene, fog) {
     patch(panel("alerts"), scene ? alerts(scene, state.rows) : []);
     patch(panel("sessions"), showList ? sessions(scene) : []);
     patch(panel("inspector"), selected ? inspect(selected, scene) : []);
+    patch(panel("waves"), scene && !selected ? wavesPanel(scene) : []);
     patch(panel("quota"), scene && !selected ? quotaPanel(scene.world.quotas, scene.now) : []);
     patch(panel("load"), scene?.world.load && !selected && !hasHosts ? loadPanel(scene.world.load) : []);
     patch(panel("hosts"), hasHosts && !selected ? hostsPanel(scene) : []);

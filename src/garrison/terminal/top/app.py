@@ -13,6 +13,7 @@ from textual.events import ScreenResume, ScreenSuspend
 from textual.message import Message
 from textual.screen import Screen
 
+from garrison.base.config import Settings
 from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
 from garrison.monitor.source import Source
@@ -51,14 +52,15 @@ class Fleet(Screen[None]):
         Binding("s", "snooze"),
         Binding("u", "unsnooze"),
         Binding("a", "inspect_all"),
+        Binding("dollar_sign", "usage"),
         Binding("question_mark", "keys"),
         Binding("escape", "move(0)"),
         Binding("q", "app.quit"),
     ]
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, settings: Settings | None = None) -> None:
         super().__init__()
-        self._source, self._world = source, source.world()
+        self._source, self._settings, self._world = source, settings, source.world()
         self._canvas, self._cursor = Canvas(), Cursor()
         self._note: Text | None = None
         self._jumped_to = ""
@@ -128,6 +130,14 @@ class Fleet(Screen[None]):
         else:
             self._say(f"There are no orphans on {host}." if self._world.hosts else "There are no orphans.")
 
+    def action_usage(self) -> None:
+        # Here, so that the view starts no later for it.
+        from garrison.monitor.history import history_of
+        from garrison.terminal.top.spending import UsageDialog
+
+        if history := history_of(self._source, self._settings):
+            self.app.push_screen(UsageDialog(history))
+
     def action_keys(self) -> None:
         self.app.push_screen(KeysDialog(with_hosts=bool(self._world.hosts)))
 
@@ -164,9 +174,10 @@ class Fleet(Screen[None]):
 
 
 class Top(WholeScreen):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, settings: Settings | None = None) -> None:
+        """With no `settings`, the user's usage is not read."""
         super().__init__()
-        self._source, self._fleet = source, Fleet(source)
+        self._source, self._fleet = source, Fleet(source, settings)
 
     def get_default_screen(self) -> Fleet:
         return self._fleet

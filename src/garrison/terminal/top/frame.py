@@ -141,7 +141,7 @@ def _keys(world: World, selected: Row | None, width: int) -> Text:
         keys.append(("s", "snooze"))
     if len(orphans_on(world, host := host_of(selected))) > 1:
         keys.append(("a", printable(f"all orphans{words.on(host)}")))
-    keys += [("tab", "section"), ("?", "keys"), ("q", "quit")]
+    keys += [("tab", "section"), ("$", "usage"), ("?", "keys"), ("q", "quit")]
     while keys_line(keys).cell_len >= width and len(keys) > 2:
         del keys[-3]
     return Text.assemble(" ", keys_line(keys))

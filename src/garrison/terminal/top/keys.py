@@ -15,6 +15,7 @@ _KEYS = {
     "s": f"Snooze the row's alerts for {SNOOZE_MINUTES} minutes",
     "u": "Bring back every snoozed alert",
     "a": "Inspect all orphans, to stop them together",
+    "$": "Show today's usage",
     "q": "Quit",
 }
 _LEGEND = """

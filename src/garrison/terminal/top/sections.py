@@ -12,6 +12,7 @@ from garrison.terminal.quota import BAR_CELLS, quota_cells
 from garrison.terminal.top.columns import Column
 from garrison.terminal.top.machines import hosts_section, with_host_column
 from garrison.terminal.top.rows import Entry, Row, Section, tabled
+from garrison.terminal.top.work import work_section
 from garrison.world.hosts import advice_for
 from garrison.world.model import Alert, BackgroundProcess, Connector, Session, World
 from garrison.world.quota import quotas_at
@@ -27,7 +28,8 @@ _CPU, _MEMORY = Column("CPU", 4, 6, right=True, spare=1), Column("Mem", 5, right
 
 
 def sections(world: World, width: int) -> list[Section]:
-    every = (build(world, width) for build in (_alerts, _sessions, hosts_section, _orphans, _connectors, _quotas))
+    builders = _alerts, _sessions, hosts_section, _orphans, _connectors, work_section, _quotas
+    every = (build(world, width) for build in builders)
     return [section for section in every if section.rows]
 
 
@@ -161,6 +163,7 @@ def _about(session: Session) -> tuple[str, str]:
         session.waiting_for or session.tool,
         session.pid and f"{'shared ' * session.process_shared}pid {session.pid}",
         session.terminal,
+        *(f"{denials.count} denied by {denials.guard}" for denials in session.denials),
     ]
     role = f", {marks.duty(session) or session.role}," if session.role else ""
     return f"{session.name}{words.on(session.host)}{role} in {where}", " · ".join(str(fact) for fact in facts if fact)
@@ -217,8 +220,7 @@ def _connectors(world: World, width: int) -> Section:
 def _connector(connector: Connector, world: World, others: Counter[tuple[str, ConnectorState]]) -> Entry:
     host = connector.host
     rest = ", ".join(f"{others[host, state]} {state}" for state in ConnectorState if others[host, state])
-    advice = "`garrison connectors` lists them all."
-    advice = advice if host == LOCAL_HOST else advice_for(advice, host)
+    advice = advice_for("`garrison connectors` lists them all.", host)
     users = ", ".join(session.name for session in world.sessions if session.id in connector.sessions)
     said = f"{connector.name}{words.on(host)} is {connector.state}" + (f" for {users}" if users else "")
     said += f": {connector.evidence}" if connector.evidence else ""

@@ -24,11 +24,11 @@ def run(*, demo: bool, choose_hosts: "HostChoice" = lambda settings: settings.ho
     began, times = time.monotonic(), None if demo else state_dir() / START_TIMES
     with ExitStack() as stack:
         with splash(pace.expected_s(times) if times else None):
-            source = _demo() if demo else _monitor(stack, choose_hosts)
+            source, settings = (_demo(), None) if demo else _monitor(stack, choose_hosts)
             source.poll()
             from garrison.terminal.top.app import Top
 
-            app = Top(source)
+            app = Top(source, settings)
             if times:
                 pace.record(times, time.monotonic() - began)
         app.show()
@@ -40,9 +40,9 @@ def _demo() -> "Source":
     return Demo()
 
 
-def _monitor(stack: ExitStack, choose_hosts: "HostChoice") -> "Source":
+def _monitor(stack: ExitStack, choose_hosts: "HostChoice") -> "tuple[Source, Settings]":
     from garrison.monitor.settings import user_settings
     from garrison.monitor.watching import watching
 
     settings = user_settings()
-    return stack.enter_context(watching(settings, choose_hosts(settings)))
+    return stack.enter_context(watching(settings, choose_hosts(settings))), settings

@@ -57,6 +57,7 @@ function count(world) {
     connectorsOn: lookUp(world.connectors, ({ host }) => [host]),
     processesOn: lookUp(world.processes, ({ host }) => [host]),
     batchesIn: lookUp(world.batches, (batch) => [roomOf(batch)]),
+    wavesIn: lookUp(world.waves, (wave) => [roomOf(wave)]),
     leasesIn: lookUp(world.leases, (lease) => [roomOf(lease)]),
     handoffsIn: lookUp(world.handoffs, (handoff) => (handoff.worktree ? [roomOf(handoff)] : [])),
     /** Those raised in a room or by anyone who stands in it, worst first and the silenced last. */

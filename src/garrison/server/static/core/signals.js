@@ -5,7 +5,7 @@ import { age, dotted } from "./words.js";
 
 /** @import { Colour } from "../art/palette.js" */
 /** @import { Sprite } from "../art/sprite.js" */
-/** @import { Activity, Alert, AlertKind, Batch, Connector, Host, Session, Stage, Weather } from "./world.js" */
+/** @import { Activity, Alert, AlertKind, Batch, Connector, Host, Session, Stage, Wave, Weather } from "./world.js" */
 /** @typedef {{shape: Sprite, colour: Colour, word: string, meaning: string}} Signal */
 
 /** @type {(shape: Sprite, colour: Colour, word: string, meaning: string) => Signal} */
@@ -49,6 +49,19 @@ export const BATCHES = {
   paused: signal(SHAPES.pause, "dim", "Paused", "Stopped part of the way"),
   finished: signal(SHAPES.tick, "dim", "Finished", "Every item is classified"),
 };
+
+/** @type {Record<Wave["state"], Signal>} */
+export const WAVES = {
+  waiting: signal(SHAPES.flag, "dim", "Waiting", "A wave has reports to come"),
+  ready: signal(SHAPES.flag, "fine", "Ready", "All its reports are in, and it can be merged"),
+  stopped: signal(SHAPES.flag, "warning", "Stopped", "By a lock or tennis, until it is reopened"),
+  merged: signal(SHAPES.tick, "dim", "Merged", "Its reports were accepted"),
+  superseded: signal(SHAPES.ring, "dim", "Superseded", "A later wave has taken its place"),
+};
+
+export const DENIED = signal(SHAPES.shield, "dim", "Denied", "A guard has just refused a call; the agent knows why");
+// As in garrison/world/terms.py.
+const DENIAL_SHOWS_MS = 120_000;
 
 /** @type {Record<Host["link"], Signal>} */
 export const LINKS = {
@@ -101,6 +114,14 @@ export function alertSignal({ kind, severity }) {
   const usual = ALERTS[kind];
   if (severity === "notice") return { ...usual, colour: "dim" };
   return severity === "warning" && usual.colour === "critical" ? { ...usual, colour: "warning" } : usual;
+}
+
+/**
+ * @param {Session} session
+ * @param {number} now
+ */
+export function wasJustDenied({ denials: [latest] }, now) {
+  return latest !== undefined && now - Date.parse(latest.last_at) < DENIAL_SHOWS_MS;
 }
 
 /**

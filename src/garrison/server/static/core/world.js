@@ -48,6 +48,7 @@
  * @property {string} last_record_at
  * @property {number | null} cpu_percent Of its process tree; 100 is one core.
  * @property {number | null} memory_bytes
+ * @property {{guard: string, count: number, last_at: string}[]} denials The latest first.
  */
 
 /**
@@ -144,6 +145,19 @@
  */
 
 /**
+ * @typedef {object} Wave
+ * @property {string} id
+ * @property {string} name
+ * @property {string} worktree
+ * @property {"waiting" | "ready" | "stopped" | "merged" | "superseded"} state
+ * @property {number} assignments
+ * @property {number} reported
+ * @property {string[]} signals The kinds of those that are open.
+ * @property {string} updated_at
+ * @property {string} host
+ */
+
+/**
  * @typedef {object} Host
  * @property {string} name
  * @property {"streaming" | "batch" | null} mode Null for this machine, which core/hosts.js describes as a host too.
@@ -176,6 +190,7 @@
  * @property {Connector[]} connectors
  * @property {BackgroundProcess[]} processes
  * @property {Batch[]} batches
+ * @property {Wave[]} waves Most urgent first.
  * @property {number} handoff_streak
  * @property {Sensor[]} sensors
  * @property {import("./load.js").Load | null} load

@@ -9,7 +9,7 @@ import { WEATHER_ICONS } from "../art/shapes.js";
 import { FURNITURE } from "../art/stations.js";
 import { burdenOf } from "../core/burdens.js";
 import { OUTFITS, STATIONS } from "../core/posts.js";
-import { ACTIVITIES, ALERTS, LINKS, STAGES, STALE, WEATHERS } from "../core/signals.js";
+import { ACTIVITIES, ALERTS, DENIED, LINKS, STAGES, STALE, WAVES, WEATHERS } from "../core/signals.js";
 import { capitalised, vendorName } from "../core/words.js";
 import { h } from "./dom.js";
 import { badge, gauge, picture } from "./marks.js";
@@ -76,7 +76,11 @@ export function legend() {
     ),
     group(
       "Sessions",
-      [working, idle, ended, unknown].map((signal) => [badge(signal), signal.meaning]),
+      [working, idle, ended, unknown, DENIED].map((signal) => [badge(signal), signal.meaning]),
+    ),
+    group(
+      "Waves, over the easel",
+      [WAVES.waiting, WAVES.ready, WAVES.stopped].map((signal) => [badge(signal), signal.meaning]),
     ),
     group("Hosts", [
       [sample(TOWER, "District"), "With remote hosts, each machine has its own walls, gate and bay"],

@@ -6,6 +6,7 @@ import { batchProgress, roomStanding } from "../../core/standing.js";
 import { keyOf } from "../../core/things.js";
 import { dotted } from "../../core/words.js";
 import { h } from "../dom.js";
+import { waveEntries } from "../waves.js";
 import { connectorEntries, processEntries } from "./machines.js";
 import {
   NOTHING,
@@ -58,6 +59,7 @@ export function roomSheet(id, scene) {
       fact("Worktree", worktree === NOWHERE ? "Not known for those who stand here" : worktree),
       fact("Beside", ...siblings.map((other) => h("div", { key: other.id }, roomLink(other.id, scene)))),
       chapter("Sessions", sessionEntries(sessions, scene)),
+      chapter("Waves", waveEntries(id, scene)),
       chapter("Batches", entries(sorting)),
       chapter("Stations", entries(stations)),
       chapter("Connectors", connectorEntries(world.connectors.filter(isHere), scene)),

@@ -3,7 +3,7 @@ import { OUTFITS, STATIONS } from "../../core/posts.js";
 import { roomOf } from "../../core/rooms.js";
 import { ACTIVITIES, activityDetail } from "../../core/signals.js";
 import { keyOf } from "../../core/things.js";
-import { age, bytes, dotted, duration, dutyOf, vendorName } from "../../core/words.js";
+import { age, bytes, counted, dotted, duration, dutyOf, vendorName } from "../../core/words.js";
 import { alertsAbout } from "../../core/world.js";
 import { h } from "../dom.js";
 import { badge, face } from "../marks.js";
@@ -68,6 +68,7 @@ export function sessionSheet(id, scene) {
     facts: [
       ...whereabouts(post, scene),
       ...kin(session, scene),
+      denials(session, now),
       usage(session),
       context(session, now),
       taxLink(rootOf(session, scene)),
@@ -135,6 +136,17 @@ function kin({ id, parent_id, handoff_from, role, outfit }, scene) {
     fact("Handoff from", handoff_from && sessionLink(handoff_from, scene)),
     fact("Picked up by", ...heirs.map((heir) => h("div", { key: heir.id }, sessionLink(heir.id, scene)))),
   ];
+}
+
+/**
+ * @param {Session} session
+ * @param {number} now
+ */
+function denials(session, now) {
+  const lines = session.denials.map(({ guard, count, last_at }) =>
+    h("div", { key: guard }, `${counted(count, "time")} by ${guard}`, aside(`last ${age(last_at, now)} ago`)),
+  );
+  return fact("Denied", ...lines);
 }
 
 /** @param {Session} session */

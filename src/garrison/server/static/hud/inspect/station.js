@@ -7,6 +7,7 @@ import { ACTIVITIES, ALERTS, alertSignal } from "../../core/signals.js";
 import { headcount } from "../../core/standing.js";
 import { age, counted, duration, within } from "../../core/words.js";
 import { badge } from "../marks.js";
+import { waveEntries } from "../waves.js";
 import { handoffEntries, heirOf } from "./handoffs.js";
 import { connectorEntries, processEntries } from "./machines.js";
 import {
@@ -34,7 +35,7 @@ import {
 /** @typedef {(room: string, present: Session[], scene: Scene) => Partial<Sheet>} Particulars */
 
 /** @type {Partial<Record<Station, Particulars>>} */
-const PARTICULARS = { anvil, lectern, bookshelf, terminal };
+const PARTICULARS = { anvil, lectern, bookshelf, easel, terminal };
 
 /**
  * @param {Station} station
@@ -115,6 +116,15 @@ function bookshelf(room, present, scene) {
     advice: heirOf(newest, scene)
       ? "Nothing to do. The last handoff has been picked up."
       : `If that work is to go on, have a fresh session here read \`${path}\`.`,
+  };
+}
+
+/** @type {Particulars} */
+function easel(room, _present, scene) {
+  const stopped = scene.census.wavesIn(room).find(({ state }) => state === "stopped");
+  return {
+    facts: [chapter("Waves", waveEntries(room, scene))],
+    advice: stopped ? `\`garrison wave status ${stopped.name}\` says how to reopen it.` : NOTHING,
   };
 }
 

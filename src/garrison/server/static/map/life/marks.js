@@ -1,8 +1,8 @@
-// The badge that each alert puts on the map. A thing wears only the worst of its own.
+// The badge that each alert, open wave and fresh denial puts on the map. A thing wears only the worst of its own.
 
 import { takeCensus } from "../../core/census.js";
 import { roomOf } from "../../core/rooms.js";
-import { ALERTS, alertSignal } from "../../core/signals.js";
+import { ALERTS, DENIED, WAVES, alertSignal, wasJustDenied } from "../../core/signals.js";
 import { keyOf, subjectOf } from "../../core/things.js";
 import { age, tokens } from "../../core/words.js";
 
@@ -38,7 +38,35 @@ export function marksOf(world, now) {
     const [urgent, pulses] = [alert.severity !== "notice", alert.kind === "AgentAwaitingInput"];
     marks.set(key, { shape, colour, word: [word, measure(alert, world, now)].join(" ").trim(), urgent, pulses });
   }
+  for (const [key, mark] of [...waveMarks(world), ...denialMarks(world, now)]) {
+    if (!marks.has(key)) marks.set(key, mark);
+  }
   return marks;
+}
+
+/**
+ * An easel wears its room's most urgent open wave.
+ * @param {World} world
+ * @returns {[string, Mark][]}
+ */
+function waveMarks({ waves }) {
+  return waves
+    .filter(({ state }) => state !== "merged" && state !== "superseded")
+    .map((wave) => {
+      const [{ shape, colour }, urgent] = [WAVES[wave.state], wave.state === "stopped"];
+      const word = `Wave ${wave.state === "waiting" ? `${wave.reported} of ${wave.assignments}` : wave.state}`;
+      return [keyOf("easel", roomOf(wave)), { shape, colour, word, urgent, pulses: false }];
+    });
+}
+
+/**
+ * @param {World} world
+ * @param {number} now
+ * @returns {[string, Mark][]}
+ */
+function denialMarks({ sessions }, now) {
+  const mark = { shape: DENIED.shape, colour: DENIED.colour, word: DENIED.word, urgent: false, pulses: false };
+  return sessions.filter((session) => wasJustDenied(session, now)).map(({ id }) => [keyOf("session", id), mark]);
 }
 
 /**
