@@ -16,6 +16,17 @@ test("an open stream that falls silent turns to fog", () => {
   assert.equal(said(fogOver("open", frame, 14_000)), "Disconnected: Last update 9s ago");
 });
 
+test("after a sleep the picture is fog, and as old as the sleep, until the next frame", () => {
+  const woken = 5000 + 5 * 60_000;
+  assert.equal(said(fogOver("open", frame, woken)), "Disconnected: Last update 5m ago");
+  assert.equal(fogOver("open", { world, receivedAt: woken }, woken), null);
+});
+
+test("a clock that is set back makes no age negative", () => {
+  assert.equal(serverNow(frame, -3_600_000), Date.parse(world.now));
+  assert.equal(said(fogOver("dropped", frame, -3_600_000)), "Disconnected: Last update 0s ago");
+});
+
 test("a dropped stream is fog at once, with or without a picture", () => {
   assert.equal(said(fogOver("dropped", frame, 5000)), "Disconnected: Last update 0s ago");
   assert.equal(said(fogOver("dropped", null, 5000)), "Disconnected: No update yet");

@@ -60,6 +60,19 @@ def test_a_taken_port_is_passed_over_and_the_token_is_kept_for_its_owner(server,
     assert config.with_name("token").stat().st_mode & 0o777 == 0o600
 
 
+def test_two_servers_show_one_world_and_either_can_be_killed(agent, server):
+    def name_on(each):
+        return [session["name"] for session in each.state()["sessions"]]
+
+    with Server() as second:
+        second.request(f"/api/sessions/{agent.id}/name", b'{"name": "Twin"}', **{"Content-Type": "application/json"})
+        eventually(lambda: name_on(server) == name_on(second) == ["Twin"])
+        second.process.kill()
+    agent.finish(31_000)
+    eventually(lambda: [tokens for _, tokens in server.state()["sessions"][0]["context_history"]] == [20_000, 31_000])
+    assert server.stop() == ""
+
+
 def test_an_appended_record_is_pushed(agent, server):
     with server.request("/api/events") as stream:
         worlds = (json.loads(line.removeprefix(b"data: ")) for line in stream if line.strip())
