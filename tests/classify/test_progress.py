@@ -11,8 +11,6 @@ from tests.classify.desk import QUICK_FLAGS, numbered, write_items
 from tests.support.running import COMMAND, eventually
 from tests.support.tmux import Tmux
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 
 def stall_after(service, calls):
     release = threading.Event()
@@ -29,6 +27,7 @@ def test_a_terminal_shows_a_bar_and_then_the_result(rubric, service, home):
         assert "Classifying" not in tmux.wait_for(pane, "To review:")
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_world_follows_a_batch_through_a_kill_to_its_end_and_holds_no_text(rubric, service, repo, server, spawn):
     def shown(**fields):
         def probe():

@@ -9,12 +9,11 @@ from garrison.handoff.snapshot import tree_id
 from tests.handoff.shop import refusal
 from tests.support.running import git, new_repository
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 # Its result hangs on a file outside the tree.
 FLAKY = ["test", "-e", "../weather"]
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_receipt_holds_until_any_edit_and_again_once_that_is_undone(handoffs, shop):
     assert handoffs.check_gate().reason == "No receipt has been recorded."
     receipt = handoffs.run_gate(["true"])
@@ -41,6 +40,7 @@ def test_a_run_that_changes_the_tree_holds_for_neither_tree(handoffs, shop):
     assert not handoffs.check_gate().passed
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_latest_run_of_a_command_decides(handoffs, home):
     for weather in (True, False, True):
         (home / "weather").touch() if weather else (home / "weather").unlink()
@@ -65,6 +65,7 @@ def test_it_runs_in_the_folder_given_and_covers_the_whole_worktree(shop):
     assert passing_receipt(shop / "src") is None
 
 
+@pytest.mark.usefixtures("engine")
 def test_receipts_are_shared_by_worktrees_and_not_by_repositories(repo, home):
     receipt = Handoffs(repo).run_gate(["true"])
     git(repo, "worktree", "add", home / "linked")
@@ -73,6 +74,7 @@ def test_receipts_are_shared_by_worktrees_and_not_by_repositories(repo, home):
     assert passing_receipt(home / "other") is None
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_live_receipt_keeps_the_end_of_its_debug_log(handoffs, shop, home, monkeypatch):
     monkeypatch.setattr(artifacts, "MAX_BYTES", 14)
     handoffs.run_gate(["true"])

@@ -6,8 +6,6 @@ import pytest
 from garrison.handoff.api import State, Status, parse_report
 from tests.handoff.shop import brief, finding, refusal, report
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 
 @pytest.fixture
 def id(handoffs):
@@ -29,6 +27,7 @@ def test_a_report_at_the_limits_is_not_cut(handoffs, id):
     assert (stored.overflow, stored.report.summary, stored.report.chain_notes) == (None, "s" * 2_000, ("n" * 300,) * 20)
 
 
+@pytest.mark.usefixtures("engine")
 def test_what_is_over_the_limits_travels_as_an_id(handoffs, id):
     given = report(summary="s" * 2_500 + "END", chain_notes=["n" * 301, *map(str, range(22))])
     stored = handoffs.submit(id, given)
@@ -88,20 +87,24 @@ def test_a_line_may_be_given_as_text_and_an_answer_stays_as_it_was_given(handoff
     assert (stored.findings[0].location.line, stored.claims) == (2, {"a": "2", "b": "null", "c": 2})
 
 
+@pytest.mark.usefixtures("engine")
 def test_half_an_emoji_and_a_nul_lose_no_report(handoffs, id):
     stored = handoffs.submit(id, parse_report(r'{"status": "failed", "summary": "a\u0000\ud83d"}'))
     assert whole(handoffs, stored.id)["summary"] == "a\0?"
 
 
+@pytest.mark.usefixtures("engine")
 def test_an_unknown_assignment_is_refused(handoffs):
     assert "has no assignment \"x' OR '1'='1\"" in refusal(handoffs.submit, "x' OR '1'='1", report())
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_same_report_again_gets_the_same_marker(handoffs, id):
     assert handoffs.submit(id, report()) == handoffs.submit(id, report())
     assert len(handoffs.artifacts()) == 1
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_second_report_changes_nothing_and_is_kept_as_history(handoffs, id):
     first = handoffs.submit(id, report())
     assert "immutable" in refusal(handoffs.submit, id, report(summary="On second thoughts."))
@@ -114,6 +117,7 @@ def test_a_second_report_changes_nothing_and_is_kept_as_history(handoffs, id):
 
 
 @pytest.mark.parametrize(("withdraw", "status"), [("cancel", Status.CANCELLED), ("correct", Status.SUPERSEDED)])
+@pytest.mark.usefixtures("engine")
 def test_a_late_report_is_kept_as_history(handoffs, id, withdraw, status):
     getattr(handoffs, withdraw)(id)
     stored = handoffs.submit(id, report())
@@ -125,6 +129,7 @@ def test_a_late_report_is_kept_as_history(handoffs, id, withdraw, status):
     assert handoffs.reports(id) == [stored]
 
 
+@pytest.mark.usefixtures("engine")
 def test_threads_can_share_one_object(handoffs):
     def work(number):
         id = handoffs.brief(brief(agent=f"scout-{number}")).id

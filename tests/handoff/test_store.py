@@ -58,7 +58,6 @@ def race(spawn, shop, shared):
     return dict(line.split(" ", 1) for line in lines)
 
 
-@pytest.mark.usefixtures("engine")
 def test_writers_that_race_to_make_the_store_lose_nothing(handoffs, shop, spawn, path):
     assert not path.exists()
     markers = race(spawn, shop, "")

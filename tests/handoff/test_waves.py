@@ -8,8 +8,6 @@ from garrison.handoff.api import Handoffs, State, Status
 from tests.handoff.shop import brief, finding, rally, refusal, report, reported
 from tests.support.running import new_repository
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 STUCK = {"status": "failed", "summary": "The import of the cache still fails with KeyError."}
 CONSTRAINT = "Treat the deployed settings file as authoritative."
 
@@ -18,6 +16,7 @@ def kinds(handoffs, wave=None):
     return [signal.kind for signal in handoffs.wave_signals(wave)]
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_wave_merges_only_when_all_have_reported_or_been_cancelled(handoffs):
     done, partial, slow = (handoffs.brief(brief(agent=agent), wave="search").id for agent in "abc")
     handoffs.submit(done, report())
@@ -51,6 +50,7 @@ def test_a_merge_that_has_gone_stale_does_not_pass_again(handoffs, shop):
     assert not handoffs.merge_wave().merged
 
 
+@pytest.mark.usefixtures("engine")
 def test_the_status_is_enough_to_go_on(handoffs, shop):
     handoffs.open_wave("search", goal="Fix the previews.")
     assert handoffs.merge_wave().reasons == ("It has no assignments.",)
@@ -70,6 +70,7 @@ def test_the_status_is_enough_to_go_on(handoffs, shop):
     assert handoffs.wave_status()[0].next_step == "Merge with `garrison wave merge search`."
 
 
+@pytest.mark.usefixtures("engine")
 def test_briefs_that_name_no_wave_share_one_until_it_is_merged_or_quiet(handoffs, monkeypatch):
     ids = [reported(handoffs, brief(agent=agent)) for agent in "ab"]
     assert [handoffs.assignment(id).wave for id in ids] == ["wave-1", "wave-1"]
@@ -80,6 +81,7 @@ def test_briefs_that_name_no_wave_share_one_until_it_is_merged_or_quiet(handoffs
     assert "Several waves are open: wave-3, wave-2" in refusal(handoffs.merge_wave)
 
 
+@pytest.mark.usefixtures("engine")
 def test_bad_and_unknown_names_are_refused(handoffs, home):
     assert "no wave yet" in refusal(handoffs.merge_wave)
     assert "cannot name a wave" in refusal(handoffs.brief, brief(), wave="a b")
@@ -89,6 +91,7 @@ def test_bad_and_unknown_names_are_refused(handoffs, home):
     assert "has no wave 'search'" in refusal(Handoffs(new_repository(home / "other")).wave_status, "search")
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_later_wave_supersedes_the_same_question_and_no_other(handoffs):
     same, other = (reported(handoffs, brief(agent=agent), wave="one") for agent in ("scout", "other"))
     later = handoffs.brief(brief(), wave="two").id
@@ -97,6 +100,7 @@ def test_a_later_wave_supersedes_the_same_question_and_no_other(handoffs):
     assert handoffs.assignment(later).state is State.OPEN
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_wave_can_supersede_another_whole(handoffs):
     ids = [reported(handoffs, wave="one"), handoffs.brief(brief(agent="slow"), wave="one").id]
     handoffs.open_wave("two", supersedes="one")
@@ -105,6 +109,7 @@ def test_a_wave_can_supersede_another_whole(handoffs):
     assert "is superseded" in refusal(handoffs.brief, brief(), wave="one")
 
 
+@pytest.mark.usefixtures("engine")
 def test_tennis_stops_the_wave_and_leaves_an_escape_note(handoffs):
     bystander = reported(
         handoffs, brief(agent="cy", scope=["README.md"]), wave="search", summary="The README is fine.", findings=[]

@@ -6,8 +6,6 @@ from garrison.base.errors import UserError
 from garrison.tickets import list_tickets, read_ticket, start_ticket
 from tests.tickets.support import put
 
-pytestmark = pytest.mark.usefixtures("engine")
-
 
 def numbers(listing):
     return [ticket.number for ticket in listing.tickets]
@@ -87,6 +85,7 @@ def test_a_file_that_cannot_be_read_is_refused_by_name_and_hides_no_other(repo, 
         start_ticket(repo, 1)
 
 
+@pytest.mark.usefixtures("engine")
 def test_a_link_within_the_repository_stays_a_link(repo):
     target = put(repo / "docs", "notes.md")
     (repo / "issues").mkdir()
