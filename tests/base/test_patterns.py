@@ -6,11 +6,15 @@ from pathlib import Path
 import pytest
 
 from garrison.diet.outline import Outline
+from garrison.guard.leasing.shell import UNKNOWN, commands
 from garrison.release.documents import Document
 from garrison.release.formats.manifests import is_extension
 from garrison.release.sources import spots_in
+from garrison.vendors.claude import connectors as claude
 from garrison.vendors.claude.instructions_prose import without_comments
 from garrison.vendors.codex.calls import patch_folder
+from garrison.vendors.gemini import connectors as gemini
+from garrison.vendors.opencode import connectors as opencode
 from garrison.vendors.pipelines import simple_commands
 
 SIZE = 200_000
@@ -37,6 +41,12 @@ CASES = {
     "Markdown's comments": (lambda text: len(without_comments(text)), "", "<!--", "", SIZE),
     "a patch's folder": (patch_folder, '{"cmd": "cd', " ", 'a"}', ""),
     "a redirection": (lambda text: len(simple_commands(text)), "a", " ", "b", 1),
+    "many redirections": (simple_commands, "a", " >b", "", ["a"]),
+    "a substitution": (lambda text: len(simple_commands(text)), "a ", "$(", "", 1),
+    "a shell's options": (lambda text: len(commands(text, "/")), "sh -", "c" * 90_000 + "1 ", "", 1),
+    "Claude Code's variables": (claude._VARIABLE.findall, "", "${A:-", "", []),
+    "Gemini's variables": (gemini._VARIABLE.findall, "", "${A:-", "", []),
+    "OpenCode's variables": (opencode._VARIABLE.findall, "", "{env:{file:", "", []),
 }
 
 
@@ -46,3 +56,8 @@ def test_time_follows_size(case):
     began = time.process_time()
     assert read(start + repeated * (SIZE // len(repeated)) + end) == expected
     assert time.process_time() - began < 5
+
+
+@pytest.mark.parametrize("step", ["cd $PWD$PWD; ", "cd a; "])
+def test_a_folder_that_a_script_keeps_lengthening_becomes_unknown(step):
+    assert commands(step * 200 + "ls", "/shop") == [(["ls"], UNKNOWN)]

@@ -206,3 +206,8 @@ def test_any_text_is_read_to_its_end(repo, text):
 def test_deep_or_long_scripts_end(repo, piece):
     lease = StoredLease(str(repo), str(repo / "a"), "a", "claude", 1)
     assert wiped(f"git stash; {piece * 100_000}", str(repo), [lease]) == [lease]
+
+
+def test_half_a_character_in_a_path_hides_no_wipe(repo):
+    lease = StoredLease(str(repo), str(repo / "new.py"), "holder", "claude", time.time())
+    assert wiped("git restore \ud800; git clean -f", str(repo), [lease]) == [lease]

@@ -3,8 +3,8 @@
 import re
 
 # Quotes, escapes, substitutions and redirections such as `2>&1` belong to the command that they are in.
-_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)|\\.|[<>]&|&>|[^;&|\n()])+""", re.DOTALL)
-_REDIRECTION = re.compile(r"""(?<!\s)\s++(?:\d?>>?|&>>?|<)&?\s*[^\s'"]+$""")
+_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\$\([^)]*\)?|\\.|[<>]&|&>|[^;&|\n()])+""", re.DOTALL)
+_REDIRECTION = re.compile(r"""(?:\d?>>?|&>>?|<)&?\s*+[^\s'"]++""")
 
 
 def simple_commands(*lines: str) -> list[str]:
@@ -13,6 +13,8 @@ def simple_commands(*lines: str) -> list[str]:
 
 
 def _unredirected(command: str) -> str:
-    while match := _REDIRECTION.search(command):
-        command = command[: match.start()]
-    return command
+    end = len(command)
+    for gap in reversed(list(re.finditer(r"\s+", command))):
+        if _REDIRECTION.fullmatch(command, gap.end(), end):
+            end = gap.start()
+    return command[:end]

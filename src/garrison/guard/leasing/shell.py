@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 
 from garrison.base.roots import find_root
+from garrison.base.text import encodable
 
 MAX_SCRIPT_CHARS = 100_000
 # Stands in a word for what only the running shell knows.
 UNKNOWN = "\0"
 
 _MAX_DEPTH = 20
+# A script can lengthen a path without end, and double it with each `cd $PWD$PWD`.
+_MAX_PATH_CHARS, _MAX_PATH_DEPTH = 4096, 100
 # A script that is given to `eval` or `sh -c` is read a second time, so fewer of those may nest.
 _REREAD_DEPTH = 7
 _TOKEN = r"""(?sx)
@@ -40,14 +43,17 @@ Command = tuple[list[str], str]
 
 def commands(script: str, folder: str, depth: int = 0) -> list[Command]:
     """Each command's words, from its name on, with its folder. A folder that cannot be told holds UNKNOWN."""
-    reader = _Reader(script[:MAX_SCRIPT_CHARS], depth)
+    # JSON can carry half a character, which no path can hold.
+    reader = _Reader(encodable(script[:MAX_SCRIPT_CHARS]), depth)
     reader.read(folder)
     return reader.found
 
 
 def resolve(folder: str, path: str) -> str:
     joined = os.path.join(folder, path)
-    return UNKNOWN if UNKNOWN in joined or path.startswith(UNKNOWN) else os.path.normpath(joined)
+    if UNKNOWN in joined or len(joined) > _MAX_PATH_CHARS or joined.count("/") > _MAX_PATH_DEPTH:
+        return UNKNOWN
+    return os.path.normpath(joined)
 
 
 class _Reader:
@@ -131,7 +137,7 @@ class _Reader:
             return resolve(folder, next((a for a in arguments if not a.startswith("-")), os.path.expanduser("~")))
         if name == "eval":
             self.found += commands(" ".join(arguments), folder, self._depth + _REREAD_DEPTH)
-        elif name in _SHELLS and (flags := [n for n, a in enumerate(arguments) if re.fullmatch(r"-[a-z]*c[a-z]*", a)]):
+        elif name in _SHELLS and (flags := [n for n, a in enumerate(arguments) if re.fullmatch(r"-(?=.*c)[a-z]+", a)]):
             self.found += commands("".join(arguments[flags[0] + 1 :][:1]), folder, self._depth + _REREAD_DEPTH)
         elif name:
             self.found.append(([name, *arguments], folder))
@@ -139,7 +145,8 @@ class _Reader:
 
     def _skip_heredocs(self) -> None:
         for end in self._heredocs:
-            self._skip(rf"(?ms).*?(?:^\t*{re.escape(end)}$\n?|\Z)")
+            while (line := self._skip(r".*\n?")) and line.lstrip("\t").removesuffix("\n") != end:
+                pass
         self._heredocs = []
 
     def _skip(self, pattern: str) -> str:

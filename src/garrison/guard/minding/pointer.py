@@ -67,12 +67,12 @@ def _by_command(event: Event) -> tuple[list[str], list[str]]:
     """The files that it wrote, and those that it read. Our own commands keep the record too, but not from a sandbox."""
     import re
 
-    from garrison.guard.leasing.shell import commands, resolve
+    from garrison.guard.leasing.shell import MAX_SCRIPT_CHARS, commands, resolve
     from garrison.guard.minding.commands import garrison_commands
 
-    script, cwd = event.command or "", event.cwd or os.getcwd()
+    script, cwd = (event.command or "")[:MAX_SCRIPT_CHARS], event.cwd or os.getcwd()
     found = commands(script, cwd)
-    targets = ["".join(filter(None, match.groups())) + HANDOFF_FILE for match in re.finditer(_REDIRECT, script)]
+    targets = {"".join(filter(None, match.groups())) + HANDOFF_FILE for match in re.finditer(_REDIRECT, script)}
     written = [
         resolve(folder, os.path.expanduser(name)) for folder in {cwd, *(f for _, f in found)} for name in targets
     ]

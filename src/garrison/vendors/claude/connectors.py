@@ -9,10 +9,10 @@ from msgspec import Struct, convert
 
 from garrison.vendors.contract import Site
 from garrison.vendors.reading.configs import Configs
-from garrison.vendors.servers import Launch, Mcp, Place, Scalar, Server, Transport, text, texts
+from garrison.vendors.servers import SHELL_DEFAULT, Launch, Mcp, Place, Scalar, Server, Transport, text, texts
 from garrison.world.terms import Evidence
 
-_VARIABLE = re.compile(r"\$\{(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
+_VARIABLE = re.compile(rf"\$\{{(?P<name>\w+){SHELL_DEFAULT}\}}")
 
 
 class _Entry(Struct):

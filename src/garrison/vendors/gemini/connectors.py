@@ -10,10 +10,10 @@ from msgspec import Struct, convert, field
 from garrison.base.git import real
 from garrison.vendors.contract import Site, from_variable
 from garrison.vendors.reading.configs import Configs, json_with_comments
-from garrison.vendors.servers import Launch, Mcp, Place, Scalar, Server, Transport, is_same, text, texts
+from garrison.vendors.servers import SHELL_DEFAULT, Launch, Mcp, Place, Scalar, Server, Transport, is_same, text, texts
 from garrison.world.terms import Evidence
 
-_VARIABLE = re.compile(r"\$(\{)?(?P<name>\w+)(?(1)(?::-(?P<default>[^}]*))?\})")
+_VARIABLE = re.compile(rf"\$(\{{)?(?P<name>\w+)(?(1){SHELL_DEFAULT}\}})")
 
 
 class _Entry(Struct, rename="camel"):

@@ -12,7 +12,7 @@ from garrison.vendors.reading.configs import Configs, jsonc, merged
 from garrison.vendors.servers import Exit, Launch, Mcp, Place, Scalar, Server, Transport, spelled, text, texts
 from garrison.world.terms import Evidence
 
-_VARIABLE = re.compile(r"\{env:(?P<name>[^}]+)\}|\{file:(?P<file>[^}]+)\}")
+_VARIABLE = re.compile(r"\{env:(?P<name>[^{}]+)\}|\{file:(?P<file>[^{}]+)\}")
 _FILES = ("opencode.json", "opencode.jsonc")
 
 
