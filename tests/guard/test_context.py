@@ -141,11 +141,12 @@ def test_a_small_window_lowers_the_goal(claude, config, model, setting, reported
     assert claude.send(claude.hooks.prompt()).raw == {}
 
 
-def test_rot_waits_for_the_grace_that_closing_out_begins(claude):
+@pytest.mark.parametrize("later_s", [300, -3600], ids=["it runs out", "the clock is set back"])
+def test_rot_waits_for_the_grace_that_closing_out_begins(claude, later_s):
     assert told(claude.step(240_000))
     assert not told(claude.step(255_000, "git commit -m 'Round once'"))
     assert not told(claude.step(256_000, "git commit -m 'Renews nothing'"))
-    later = Call(claude.hooks.parse(claude.hooks.prompt()), now=time.time() + 300)
+    later = Call(claude.hooks.parse(claude.hooks.prompt()), now=time.time() + later_s)
     context.apply(later)
     later.store.close()
     assert "context rot" in later.reply.for_person[0]

@@ -88,7 +88,8 @@ def _stage(call: Call, tokens: int, goal: int, known: "dict[str, Any]", *, may_c
 
         if closes_out(call.event):
             known.update(grace_until=call.now + CLOSEOUT_GRACE_S, grace_spent=band is Stage.ROT)
-    return context_stage(tokens, goal, closing_out=call.now < known.get("grace_until", 0))
+    # A clock that is set back must not stretch the grace.
+    return context_stage(tokens, goal, closing_out=0 < known.get("grace_until", 0) - call.now < 2 * CLOSEOUT_GRACE_S)
 
 
 def _untold(readers: tuple[str, ...], stage: Stage, tokens: int, known: "dict[str, Any]") -> list[str]:

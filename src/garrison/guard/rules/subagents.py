@@ -73,7 +73,7 @@ def _may_ask_ledger(call: Call, failed_at: float | None) -> bool:
 
     if shared_address() is None:
         return True
-    return call.event.tool is not ToolKind.EDIT and (failed_at is None or call.now - failed_at > _ASK_AGAIN_S)
+    return call.event.tool is not ToolKind.EDIT and (failed_at is None or abs(call.now - failed_at) > _ASK_AGAIN_S)
 
 
 def _delegated(call: Call) -> None:
