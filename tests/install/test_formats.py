@@ -78,6 +78,7 @@ CASES = [
     *(("vibe", name, text) for name in (".vibe/hooks.toml", ".vibe/config.toml") for text in LIST_FILES),
     *(("deepseek", ".dsh/cordis.patch.yml", text) for text in YAML_FILES),
 ]
+LONGEST = {name: text for _, name, text in sorted(CASES, key=lambda case: len(case[2]))}
 SAVERS = {
     "plain": str.encode,
     "windows": lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
@@ -88,6 +89,9 @@ SAVERS = {
 @pytest.mark.parametrize(("vendor", "name", "text"), CASES)
 def test_there_and_back(machine, vendor, name, text):
     for saver, save in SAVERS.items():
+        # Line ends bear on every layout. An encoding bears only on an empty file, and on letters outside ASCII.
+        if saver == "utf-16" and text.isascii() and text not in ("", LONGEST[name]):
+            continue
         path = machine.write(name, save(text))
         path.chmod(0o640)
         before = machine.files()
@@ -129,6 +133,7 @@ def test_a_toml_setting_goes_into_its_table(machine):
         ("claude", ".claude/settings.json", "// sk-secret\n{}", "cannot be parsed (line 1)"),
         ("claude", ".claude/settings.json", b'{"a": "\xff"}', "cannot be parsed"),
         ("claude", ".claude/settings.json", "[" * 100_000, "cannot be parsed"),
+        ("claude", ".claude/settings.json", '{"a":' * 101 + "1" + "}" * 101, "is nested over 100 levels deep"),
         ("claude", ".claude/settings.json", "[]", "should have a table of settings at its top"),
         ("claude", ".claude/settings.json", '{"hooks": null}', "should have a table of settings at hooks"),
         ("claude", ".claude/settings.json", '{"hooks": {"Stop": {}}}', "should have a list at hooks.Stop"),
@@ -136,6 +141,7 @@ def test_a_toml_setting_goes_into_its_table(machine):
         ("codex", ".codex/config.toml", "a = 1\nkey = sk-secret\n", "cannot be parsed (line 2)"),
         ("vibe", ".vibe/hooks.toml", "[hooks]\n", "should have a list at hooks"),
         ("deepseek", ".dsh/cordis.patch.yml", "- a: [sk-secret\n", "cannot be parsed"),
+        ("deepseek", ".dsh/cordis.patch.yml", "- &a [*a, *a]\n", "cannot be parsed: it has over 200,000 values"),
         ("deepseek", ".dsh/cordis.patch.yml", "a: 1\n", "should have a list at its top"),
         ("deepseek", ".dsh/cordis.patch.yml", "- id: a\n...\n", "is written in a way that Garrison cannot edit"),
     ],

@@ -4,14 +4,17 @@ import json
 import os
 import shutil
 import tomllib
+from itertools import count
 
 import pytest
 
 from garrison.base.errors import UserError
 from garrison.guard.install import plan_install
+from garrison.guard.install.changes import Change, apply
 from garrison.vendors import IDS
 from garrison.vendors.claude import setup as claude
 from garrison.vendors.setting import Rival
+from tests.support.full_disk import no_room
 from tests.support.running import git, new_repository
 
 SETTINGS = ".claude/settings.json"
@@ -308,6 +311,44 @@ def test_a_failed_write_undoes_the_others(machine, home, monkeypatch):
     with pytest.raises(UserError, match=r"hooks\.toml cannot be changed: No space"):
         machine.install("claude", "codex", "vibe")
     assert (machine.files(), set(home.rglob("*"))) == (before, paths)
+
+
+def test_a_full_disk_leaves_a_file_with_two_names_as_it_was(machine, home):
+    path = machine.write(SETTINGS, old := b'{"model": "the one that I chose"}')
+    (home / "twin.json").hardlink_to(path)
+    with pytest.raises(UserError, match="free space"), no_room():
+        apply([Change(path, old, b'{"hooks": {}, ' + old[1:])])
+    assert path.read_bytes() == old
+
+
+def killed_before(step, action):
+    """Whether `action` got as far as that many renames and deletions, in a process that then ends with no clean-up."""
+    if pid := os.fork():
+        return os.waitpid(pid, 0)[1] != 0
+    steps = count()
+
+    def dying(real):
+        return lambda *paths: os._exit(1) if os.path.exists(paths[0]) and next(steps) == step else real(*paths)
+
+    os.replace, os.unlink = dying(os.replace), dying(os.unlink)
+    try:
+        action("claude")
+    finally:
+        os._exit(0)
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_after_a_kill_at_any_step_uninstalling_gives_back_the_users_settings(machine, command):
+    path = machine.write(SETTINGS, mine := f'{{ "env": {{"{PREFIX}": "/bin/env"}}, "hooks": {{ }} }}')
+    for step in count():
+        if command == "uninstall":
+            machine.install("claude")
+        was_killed = killed_before(step, getattr(machine, command))
+        machine.uninstall("claude")
+        assert path.read_text() == mine
+        if not was_killed:
+            break
+    assert step >= 3
 
 
 def test_a_file_that_changed_since_the_plan_is_not_overwritten(machine, home):

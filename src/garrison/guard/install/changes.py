@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,17 +34,20 @@ class Draft:
     def __init__(self) -> None:
         self._files: dict[Path, Change] = {}
         self._written: dict[Path, None] = {}
+        # Following links took a third of the time of a plan.
+        self._real = cache(real)
 
     def read(self, path: Path) -> bytes | None:
-        if real(path) not in self._files:
+        if self._real(path) not in self._files:
             data = read(path)
-            self._files[real(path)] = Change(path, data, data)
-        return self._files[real(path)].new
+            self._files[self._real(path)] = Change(path, data, data)
+        return self._files[self._real(path)].new
 
     def write(self, path: Path, data: bytes | None, *, ours: bool = False, executable: bool = False) -> None:
         self.read(path)
-        self._files[real(path)] = self._files[real(path)]._replace(new=data, ours=ours, executable=executable)
-        self._written[real(path)] = None
+        target = self._real(path)
+        self._files[target] = self._files[target]._replace(new=data, ours=ours, executable=executable)
+        self._written[target] = None
 
     def changes(self) -> list[Change]:
         """Ours are written first and deleted last, so that no setting ever names a file that is not there."""
@@ -94,8 +98,8 @@ def _make(change: Change, undo: ExitStack) -> None:
         undo.callback(folder.rmdir)
     if not change.ours and change.old is not None and change.new is not None and target.stat().st_nlink > 1:
         # A new file would part it from its other names.
-        undo.callback(target.write_bytes, change.old)
-        target.write_bytes(change.new)
+        undo.callback(_overwrite, target, change.old)
+        _overwrite(target, change.new)
         return
     mode = None if change.old is None else stat.S_IMODE(target.stat().st_mode)
     if change.new is None:
@@ -109,6 +113,16 @@ def _make(change: Change, undo: ExitStack) -> None:
         undo.callback(replace_file, target, change.old, mode=mode)
     if change.executable:
         target.chmod(0o755)
+
+
+def _overwrite(path: Path, data: bytes) -> None:
+    """In place, and never emptied. It grows first, so that a full disk stops it before an old byte is touched."""
+    with path.open("r+b") as file:
+        file.write(data[file.seek(0, os.SEEK_END) :])
+        file.flush()
+        file.seek(0)
+        file.write(data)
+        file.truncate()
 
 
 def _back_up(changes: Sequence[Change], backups: Path | None) -> Path | None:

@@ -6,8 +6,8 @@ from collections.abc import Container
 from difflib import SequenceMatcher
 from itertools import takewhile
 
+from garrison.base.text import byte_order_mark
 from garrison.guard.install.changes import Change
-from garrison.guard.install.documents import encoding_of
 
 _WORD = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'|[^][{},:=\s]+""")
 _HIDDEN = "\0"
@@ -50,6 +50,6 @@ def _without_comma(line: str) -> str:
 
 
 def _lines(data: bytes | None) -> list[str]:
-    mark, encoding = encoding_of(data or b"")
+    mark, encoding = byte_order_mark(data or b"")
     text = (data or b"").removeprefix(mark).decode(encoding, "replace").replace("\r\n", "\n")
     return text.removesuffix("\n").split("\n") if text else []

@@ -5,15 +5,16 @@ Removal puts those back, and drops any other container that held only the entry.
 mean exactly what was intended, or the file is refused.
 """
 
-import codecs
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 from garrison.base.errors import UserError
+from garrison.base.syntax import MAX_DEPTH, BadSyntaxError
+from garrison.base.text import byte_order_mark
 from garrison.guard.install.formats import Format
 from garrison.guard.install.formats.json_text import Json
 from garrison.guard.install.formats.toml_text import Toml
@@ -31,23 +32,24 @@ _FORMATS: dict[Syntax, Format] = {
 }
 # By the keys as JSON. An empty container that is not written in one piece is noted as "".
 Before = dict[str, str]
-
-
-def encoding_of(data: bytes) -> tuple[bytes, str]:
-    marks = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    return next(((mark, name) for mark, name in marks.items() if data.startswith(mark)), (b"", "utf-8"))
+# Its released name.
+encoding_of = byte_order_mark
 
 
 class Editor:
     def __init__(self, document: Document, data: bytes, before: Before) -> None:
         self._path, self._format, self._before = document.path, _FORMATS[document.syntax], before
-        self._bom, self._encoding = encoding_of(data)
+        self._bom, self._encoding = byte_order_mark(data)
         try:
             self._text = data.removeprefix(self._bom).decode(self._encoding)
             self._data = self._format.parse(self._text)
         except (ValueError, RecursionError) as error:
-            line = getattr(error, "lineno", None)
-            raise self._refusal(f"cannot be parsed{f' (line {line})' if line else ''}") from None
+            line, limit = getattr(error, "lineno", None), isinstance(error, BadSyntaxError) and error.reason
+            where, why = f" (line {line})" if line else "", f": {limit}" if limit else ""
+            raise self._refusal(f"cannot be parsed{where}{why}") from None
+        # The parsers go deeper than an edit can, which copies and compares by recursion.
+        if _is_too_deep(self._data):
+            raise self._refusal(f"is nested over {MAX_DEPTH} levels deep")
 
     def saved(self) -> bytes:
         return self._bom + self._text.encode(self._encoding)
@@ -215,6 +217,17 @@ def _at(value: Any, keys: Keys) -> Any:
         return MISSING
 
 
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        level = [inner for each in level for inner in _contents(each)]
+    return any(isinstance(each, dict | list) for each in level)
+
+
+def _contents(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+
+
 def _spaced(container: str) -> str:
     return f"{container[0]} {container[1:-1]} {container[-1]}"
 
@@ -227,9 +240,7 @@ def _meaning(value: Any) -> Any:
 
 
 def _holds(value: Any, mark: str) -> bool:
-    if isinstance(value, dict | list):
-        return any(_holds(inner, mark) for inner in (value.values() if isinstance(value, dict) else value))
-    return isinstance(value, str) and mark in value
+    return mark in value if isinstance(value, str) else any(_holds(inner, mark) for inner in _contents(value))
 
 
 def _marked(items: list[Any], keys: Keys, mark: str) -> Iterator[Keys]:

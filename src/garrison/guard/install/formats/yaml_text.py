@@ -2,16 +2,13 @@
 
 import json
 import re
-import warnings
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, SequenceNode
 
+from garrison.base.syntax import yaml_nodes
 from garrison.guard.install.formats import json_text, newline_of
 from garrison.guard.install.formats.brackets import STRING, Brackets
-from garrison.vendors.reading.configs import BadSyntaxError
 from garrison.vendors.setting import Keys
 
 _TOKENS = re.compile(STRING + r"""|'(?:[^']|'')*+'|(?P<comment>#[^\r\n]*)|[][{},]|[^][{},\s][^][{},"\s]*""")
@@ -54,13 +51,7 @@ class Yaml:
 
 
 def _root(text: str) -> Any:
-    try:
-        # Its warnings and errors quote the file.
-        with warnings.catch_warnings(action="ignore"):
-            root = YAML(typ="safe", pure=True).compose(text)
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        raise BadSyntaxError(mark.line + 1 if mark else None) from None
+    root = yaml_nodes(text)
     return None if root is None or root.value == "" else root
 
 
