@@ -1,4 +1,4 @@
-import sys
+from cProfile import Profile
 from dataclasses import replace
 from pathlib import Path
 
@@ -165,23 +165,18 @@ def test_a_report_is_held_against_its_own_question():
 
 
 def test_work_per_turn_does_not_grow_with_the_conversation():
+    sample = TUNING[::8]
+    assert {kind for each in sample for kind in each.expected} == set(Kind)
+
     def calls(repeats):
-        made = 0
+        with Profile() as profile:
+            detect(TASK, [turn for each in sample for turn in each.turns[1:]] * repeats)
+        return sum(entry.callcount for entry in profile.getstats())
 
-        def count(*_):
-            nonlocal made
-            made += 1
-
-        turns = [turn for each in TUNING for turn in each.turns[1:]] * repeats
-        sys.setprofile(count)
-        try:
-            detect(TASK, turns)
-        finally:
-            sys.setprofile(None)
-        return made
-
+    # Patterns are compiled, and stems remembered, at their first use.
+    calls(1)
     # The first repeats are cheaper, while the detectors' bounded memories fill.
-    few, more, most = calls(4), calls(6), calls(8)
+    few, more, most = calls(7), calls(8), calls(9)
     assert most - more < 1.05 * (more - few)
 
 
