@@ -1,4 +1,4 @@
-"""A clock that jumps, and a laptop's sleep, which to a monitor is a jump forward. Its sensors keep their real pace."""
+"""Time as a monitor meets it: a clock that jumps, a sleep, and what happens within a poll. Sensors keep their pace."""
 
 import subprocess
 from datetime import UTC, datetime, timedelta
@@ -7,6 +7,7 @@ import pytest
 
 from garrison.monitor.live import Monitor
 from garrison.monitor.settings import user_settings
+from garrison.vendors.claude.store import ClaudeStore
 from tests.support.worlds import find
 from tests.support.writers import Claude
 
@@ -66,3 +67,20 @@ def test_a_new_session_is_found_after_the_clock_is_set_back(monitor, agent, home
     newcomer = Claude(home, repo, start=earlier)
     newcomer.finish(40_000)
     assert find(look(monitor, earlier + timedelta(seconds=4)), newcomer).context_tokens == 40_000
+
+
+def test_last_words_that_are_written_during_a_poll_do_not_undo_the_exit(monitor, agent, process, monkeypatch):
+    census = ClaudeStore.census
+
+    def after_its_exit(store, processes):
+        if process.poll() is None:
+            agent.finish(30_000)
+            process.kill()
+            process.wait()
+        return census(store, processes)
+
+    monkeypatch.setattr(ClaudeStore, "census", after_its_exit)
+    monkeypatch.setattr("garrison.sensors.transcripts.SURVEY_EVERY", timedelta(0))
+    for _ in range(3):
+        session = find(look(monitor, datetime.now(UTC)), agent)
+    assert (session.activity, session.context_tokens) == ("ended", 30_000)

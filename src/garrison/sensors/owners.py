@@ -1,6 +1,6 @@
 """Tell the reducer which sessions are running, from one census to the next."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 
 from garrison.vendors.contract import Census, Presence
@@ -18,8 +18,13 @@ class Owners:
         # Sessions that went on writing with no process that we can see: in a container, or on another machine.
         self._out_of_sight: set[str] = set()
 
+    def leavers(self, census: Census, sessions: Iterable[str]) -> set[str]:
+        """Those that this census is the first to find gone."""
+        absent = set(sessions).difference(presence.session for presence in census.presences) - self._gone_at.keys()
+        return {s for s in absent if s in self._present or (census.complete and s not in self._out_of_sight)}
+
     def changes(self, census: Census, last_records: Mapping[str, datetime], now: datetime) -> Iterator[o.Fact]:
-        before = self._present
+        before, leavers = self._present, self.leavers(census, last_records)
         self._present = {
             presence.session: presence for presence in census.presences if presence.session in last_records
         }
@@ -34,7 +39,7 @@ class Owners:
                     del self._gone_at[session]
                     self._out_of_sight.add(session)
                     yield o.OwnerUnknown(session, now)
-            elif session in before or (census.complete and session not in self._out_of_sight):
+            elif session in leavers:
                 self._gone_at[session] = now
                 yield o.OwnerGone(session, now)
 

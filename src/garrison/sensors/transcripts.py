@@ -98,6 +98,10 @@ class TranscriptSensor:
             if presence.cwd and presence.process and presence.session not in self._last_records:
                 at = self._last_records[presence.session] = presence.process.started_at or now
                 yield o.SessionOpened(presence.session, at, self._vendor.id, presence.cwd)
+        # Its last words may have come since it was read. At the next poll they would pass for a sign of life.
+        leavers = self._owners.leavers(census, self._last_records)
+        for key in [key for key, followed in self._followed.items() if followed.session in leavers]:
+            yield from self._read(key, now)
         yield from self._owners.changes(census, self._last_records, now)
 
     def _census(self, store: Store) -> Census:
