@@ -28,8 +28,8 @@ from benchmarks.harness import report, use_home
 from garrison.handoff import Handoffs
 from garrison.ledger import events, progress
 from garrison.ledger.guards import GuardStore
-from tests.support.payloads import Hooks
-from tests.support.running import Server, new_repository
+from tests.support.payloads import Hooks, read_answer
+from tests.support.running import Server, garrison, new_repository
 from tests.support.telemetry import stored
 from tests.support.writers import Claude, Codex, DeepSeek, Gemini
 
@@ -147,7 +147,15 @@ class Page:
         self.seen[session] = max(seen, replies[-1] + 1)
 
 
-def fire_hooks(colony, name, stop):
+def run_hook(payload, complaints):
+    """Says whether it denied the call."""
+    done = garrison("hook", "claude", input=json.dumps(payload))
+    if done.returncode or done.stderr:
+        complaints.append(f"A hook exited with {done.returncode}: {done.stderr}")
+    return bool(read_answer(json.loads(done.stdout or "{}")).denied)
+
+
+def fire_hooks(colony, name, stop, complaints):
     """Edits of one file in each room, so that some are denied. Returns each hook's event and call."""
     sent = []
     while not stop.wait(random.uniform(0.5, 1.5)):
@@ -155,10 +163,10 @@ def fire_hooks(colony, name, stop):
         hooks, call = Hooks("claude", agent.room, agent.writer.id), f"{name}-{len(sent)}"
         edit = hooks.edit(agent.room / "shared.py", call=call)
         sent.append(("before_tool", call))
-        if hooks.send(edit).denied:
+        if run_hook(edit, complaints):
             agent.denials += 1
         else:
-            hooks.send(hooks.after(edit))
+            run_hook(hooks.after(edit), complaints)
             sent.append(("after_tool", call))
     return sent
 
@@ -219,7 +227,7 @@ def growth(samples):
 def measure(home, seconds):
     use_home(home, home / "state")
     rooms = [new_repository(home / f"room-{number}") for number in range(ROOMS)]
-    stop, spawn = threading.Event(), multiprocessing.get_context("spawn")
+    stop, spawn, complaints = threading.Event(), multiprocessing.get_context("spawn"), []
     with (
         closing(Colony(home, rooms)) as colony,
         Server() as server,
@@ -228,7 +236,7 @@ def measure(home, seconds):
     ):
         pages = [Page(server, stop), *(Page(server) for _ in range(PAGES - 1))]
         watched, samples, began = psutil.Process(server.process.pid), [], time.monotonic()
-        hooks = [threads.submit(fire_hooks, colony, f"hook{n}", stop) for n in range(HOOK_THREADS)]
+        hooks = [threads.submit(fire_hooks, colony, f"hook{n}", stop, complaints) for n in range(HOOK_THREADS)]
         clerks = [processes.submit(clerk, f"clerk{n}", rooms[0], began + seconds) for n in range(CLERKS)]
         try:
             while (elapsed := time.monotonic() - began) < seconds:
@@ -242,7 +250,7 @@ def measure(home, seconds):
         sent, clerks = Counter(hook for each in hooks for hook in each.result()), [each.result() for each in clerks]
         wrong, dropped = settled(pages, colony, clerks), sum(page.is_dropped for page in pages)
         rows = stored(lambda connection: list(events.events_after(connection, 0)))
-        complaints = server.stop().splitlines()
+        complaints += server.stop().splitlines()
 
     everyone, (memory, descriptors) = [*colony.alive, *colony.dead, *colony.buried], zip(*samples, strict=True)
     unseen = sum(page.seen.get(agent.writer.id) != agent.replies for page in pages[1:] for agent in everyone)
