@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 from textwrap import dedent
 
@@ -14,6 +15,7 @@ from garrison.handoff.api import Handoffs
 from garrison.handoff.records import Site
 from garrison.sprint import store
 from tests.sprint import acting
+from tests.support.calling import call
 from tests.support.running import COMMAND, eventually, git
 
 PATIENCE_S = 120
@@ -62,19 +64,21 @@ class Shop:
         path.write_text("".join(f"{key} = {toml(value)}\n" for key, value in (fields | keys).items()))
         return path
 
-    def cli(self, *arguments, **options):
-        command = [*COMMAND, "sprint", *map(str, arguments)]
-        return subprocess.run(command, cwd=self.root, capture_output=True, text=True, timeout=PATIENCE_S, **options)
+    def cli(self, *arguments):
+        """In this process, since Python's start and the imports are a quarter of a small sprint. See `start`."""
+        with chdir(self.root):
+            return call("sprint", *arguments)
 
-    def json(self, *arguments, code=0, **options):
-        done = self.cli(*arguments, "--json", **options)
-        assert done.returncode == code, done.stderr + done.stdout
+    def json(self, *arguments, code=0):
+        done = self.cli(*arguments, "--json")
+        assert done.code == code, done.stderr + done.stdout
         return json.loads(done.stdout)
 
     def run(self, *flags, code=0, **plan):
         return self.json("run", self.plan(**plan), *flags, code=code)
 
     def start(self, *flags, **plan):
+        """As a process of its own."""
         command = [*COMMAND, "sprint", "run", self.plan(**plan), "--json", *flags]
         return self._spawn(*command, cwd=self.root, stdout=subprocess.PIPE, text=True, start_new_session=True)
 

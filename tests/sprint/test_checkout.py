@@ -1,6 +1,7 @@
 """The user's checkout: what a sprint takes from it, and what it may do to it."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -8,10 +9,13 @@ import venv
 
 import pytest
 
+from garrison.sprint import applying
 from tests.sprint import acting
 from tests.sprint.conftest import BUGGY, purposes
+from tests.support.full_disk import no_room
 from tests.support.running import git
 
+EDITABLE = "__editable__.cart-1.pth"
 WAITING = "fix(); emit(usage={'tool_calls': 1}); wait_for(desk / 'go'); report()"
 NODE_TEST = "const assert = require('assert'); require('node:test')('{}', () => assert.equal(require('../greet')({}));"
 
@@ -80,6 +84,29 @@ def test_a_verified_sprint_can_be_applied_later_with_its_deletions_modes_and_bin
     assert ((shop.root / "notes.txt").exists(), os.access(shop.root / "cart.py", os.X_OK)) == (False, True)
 
 
+@pytest.mark.parametrize("large", ["cart.py", "tests/test_discount.py"])
+def test_a_disk_that_fills_during_the_apply_costs_no_edit_and_resume_completes_it(shop, monkeypatch, large):
+    padding, filler, write = "\n" * 9, "#" * 50_000 + "\n", applying._write
+    shop.commit({"cart.py": f"{BUGGY}{padding}RATE = 1\n"})
+    edit = "text = open('cart.py').read().replace('(prices)\\n', '(prices) - discount\\n')"
+    grow = f"write({large!r}, {filler!r} + open({large!r}).read())"
+    shop.run(writer=f"{edit}; fix(); write('cart.py', text); {grow}; report()", waive_copy_proof="Quicker")
+    shop.write({"cart.py": (mine := f"{BUGGY}{padding}RATE = 2\n")})
+
+    def with_little_room(*arguments):
+        with no_room(past_bytes=len(filler) // 2):
+            write(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(applying, "_write", with_little_room)
+        assert shop.json("resume", "--apply", code=1)["state"] == "blocked"
+
+    assert (shop.root / "cart.py").read_text() == mine
+    assert shop.json("resume")["applied"]
+    assert (shop.root / "cart.py").read_text().removeprefix(filler) == f"{acting.FIXED}{padding}RATE = 2\n"
+    assert (shop.root / large).read_text().startswith(filler)
+
+
 def environment_in(shop):
     """The code moves to src/, so that only an install makes it importable."""
     git(shop.root, "rm", "cart.py")
@@ -90,14 +117,20 @@ def environment_in(shop):
     return shop.root / ".venv/bin/python"
 
 
-def install(shop, python, *flags):
+def packages_of(python):
+    return next(python.parents[1].glob("lib/*/site-packages"))
+
+
+def install_editable(shop, python):
+    """With the real pip, which takes seconds. Other tests write what it is seen to write here."""
     tools = {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")}
-    options = ("--no-index", "--no-build-isolation", "--no-deps", "--quiet")
-    subprocess.run([python, "-m", "pip", "install", *options, *flags, shop.root], check=True, env=tools)
+    options = ("--no-index", "--no-build-isolation", "--no-deps", "--quiet", "--editable")
+    subprocess.run([python, "-m", "pip", "install", *options, shop.root], check=True, env=tools)
+    assert (packages_of(python) / EDITABLE).read_text().strip() == f"{shop.root}/src"
 
 
 def test_an_editable_install_is_turned_to_the_copy(shop):
-    install(shop, python := environment_in(shop), "--editable")
+    install_editable(shop, python := environment_in(shop))
     writer = f"""
         write("src/cart/__init__.py", FIXED); add_test()
         subprocess.run([{str(python)!r}, "-m", "unittest"], check=True)
@@ -120,7 +153,7 @@ def test_a_module_that_the_patch_removes_is_not_found_in_the_checkout(shop, plac
     if place == "outside":
         venv.create(shop.desk / "env")
         python = shop.desk / "env/bin/python"
-    install(shop, python, "--editable")
+    (packages_of(python) / EDITABLE).write_text(f"{shop.root}/src\n")
     writer = "os.remove('src/rates.py'); write('src/cart/__init__.py', 'import rates\\n' + FIXED); add_test()"
     account = shop.run(writer=f"{writer}; report()", test=f"{python} -m unittest", repairs=0, code=1)
 
@@ -128,7 +161,7 @@ def test_a_module_that_the_patch_removes_is_not_found_in_the_checkout(shop, plac
 
 
 def test_an_install_in_the_copy_leaves_the_users_activated_environment_alone(shop, monkeypatch):
-    install(shop, python := environment_in(shop), "--editable")
+    install_editable(shop, python := environment_in(shop))
     monkeypatch.setenv("PATH", f"{python.parent}:{os.environ['PATH']}")
     pip = "python -m pip install --no-index --no-build-isolation --no-deps --editable ."
     shop.run(
@@ -142,7 +175,8 @@ def test_an_install_in_the_copy_leaves_the_users_activated_environment_alone(sho
 
 
 def test_tests_that_load_an_installed_copy_stop_it_before_any_worker(shop):
-    install(shop, python := environment_in(shop))
+    python = environment_in(shop)
+    shutil.copytree(shop.root / "src/cart", packages_of(python) / "cart")
     account = shop.run(test=f"{python} -m unittest", code=1)
 
     assert (account["state"], account["workers"], shop.worktrees()) == ("blocked", [], [])
@@ -165,8 +199,9 @@ def web(shop):
     shop.commit({f"web/{name}": text for name, text in files.items()})
     test = NODE_TEST.format("named", "'al'), 'HI AL'")
     fixed = "module.exports = (name) => require('shout')(name ? `hi ${name}` : 'hi');"
-    writer = f"write('greet.js', {fixed!r}); write('test/name.js', {test!r}); subprocess.check_call(['npm', 'test'])"
-    return {"directory": "web", "test": "npm test", "writer": f"{writer}; report()"}
+    writer = f"write('greet.js', {fixed!r}); write('test/name.js', {test!r})"
+    trial = "subprocess.check_call(['node', 'test/name.js'])"
+    return {"directory": "web", "test": "npm test", "writer": f"{writer}; {trial}; report()"}
 
 
 @pytest.mark.parametrize("way", ["repository", "plan", "installed"])
@@ -175,6 +210,9 @@ def test_a_node_project_gets_its_dependencies(shop, web, way):
         shop.commit({"garrison.toml": '[worktree]\nsetup = "cd web && npm install"\n'})
     if way == "installed":
         subprocess.run(["npm", "install", "--no-package-lock"], cwd=shop.root / "web", check=True)
+    else:
+        # These differ only in their setup, and each start of Node is slow.
+        web |= {"test": "node --test", "waive_copy_proof": "Shown for installed dependencies"}
     account = shop.run(**web, **({"setup": "npm install"} if way == "plan" else {}))
 
     assert [each["path"] for each in account["tasks"][0]["changes"]] == ["web/greet.js", "web/test/name.js"]

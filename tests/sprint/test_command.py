@@ -11,7 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from garrison.base.errors import UserError
+from garrison.sprint import guesses
 from garrison.sprint.plan import Agent, Budget, Plan, Question, parse_plan, read_plan
+from garrison.sprint.template import write_plan
+from tests.support.full_disk import no_room
 from tests.support.running import COMMAND, garrison
 
 ROOT = Path(__file__).parents[2]
@@ -22,14 +26,14 @@ def test_a_dry_run_shows_the_briefs_and_the_budget_and_does_nothing(shop):
     plan = shop.plan(writer="(desk / 'ran').touch()", researcher="pass", test=f"touch {shop.desk}/ran")
     done = shop.cli("run", plan, "--dry-run", "--tokens", 5000, "--accept", "Five less two")
 
-    assert done.returncode == 0
+    assert done.code == 0
     assert re.findall(r"^(\S+) for the task", done.stdout, re.MULTILINE) == ["researcher-1", "writer", "reviewer"]
     assert ("5,000 tokens" in done.stdout, done.stdout.count("- Five less two")) == (True, 3)
     assert (shop.json("status"), shop.worktrees(), (shop.desk / "ran").exists()) == ({"sprints": []}, [], False)
 
 
 def test_init_writes_a_plan_that_runs_once_it_has_an_objective_and_shows_every_key(shop):
-    assert shop.cli("init").returncode == 0
+    assert shop.cli("init").code == 0
     text = (shop.root / "sprint.toml").read_text()
     everything = tomllib.loads(re.sub(r"^# (?=\w+ = |\[\[)", "", text, flags=re.MULTILINE))
 
@@ -38,6 +42,24 @@ def test_init_writes_a_plan_that_runs_once_it_has_an_objective_and_shows_every_k
     assert set(Plan.__struct_fields__) - set(everything) == {"researcher", "writer", "reviewer"}
     assert set(everything["budget"]) == set(Budget.__struct_fields__)
     assert "is there already" in shop.cli("init").stderr
+
+
+def test_init_on_a_full_disk_leaves_nothing_in_the_way_of_the_next_try(home):
+    with pytest.raises(UserError, match="free space"), no_room():
+        write_plan(home / "sprint.toml", home, home)
+
+    assert list(home.iterdir()) == []
+
+
+def test_a_makefile_with_no_end_is_not_read(home):
+    os.mkfifo(home / "Makefile")
+
+    assert guesses.test_command(home) is None
+
+
+def test_a_key_of_too_many_parts_is_refused_before_it_is_parsed():
+    with pytest.raises(UserError, match="a key has over 100 parts"):
+        parse_plan("a." * 40_000 + "a = 1")
 
 
 def test_the_manual_names_every_key_and_its_plan_is_valid():
@@ -85,7 +107,7 @@ def test_a_plan_reads_the_same_however_it_was_saved(tmp_path, data):
 def test_a_mistake_in_the_plan_is_named_and_starts_nothing(shop, keys, words):
     done = shop.cli("run", shop.plan(**keys))
 
-    assert (done.returncode, done.stdout, words in done.stderr) == (2, "", True), done.stderr
+    assert (done.code, done.stdout, words in done.stderr) == (2, "", True), done.stderr
     assert shop.worktrees() == []
 
 
@@ -105,7 +127,7 @@ def test_a_mistake_in_the_plan_is_named_and_starts_nothing(shop, keys, words):
 def test_a_mistake_on_the_command_line_is_named(shop, arguments, words):
     done = shop.cli(*arguments)
 
-    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+    assert (done.code, words in done.stderr) == (2, True), done.stderr
 
 
 def test_with_no_cli_on_the_path_it_asks_for_an_agent(shop):

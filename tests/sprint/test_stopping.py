@@ -43,7 +43,7 @@ def test_cancel_stops_every_descendant_and_reports_what_it_inspected(shop):
     done = shop.cli("cancel")
     account = shop.finish(process, 1)
 
-    assert done.returncode == 0
+    assert done.code == 0
     assert (account["state"], shop.processes(), is_free(shop)) == ("cancelled", [], True)
     for words in ("Processes left: none.", "Ports held: none.", "A tests/test_discount.py", "Stopped: python"):
         assert words in done.stdout
@@ -200,5 +200,5 @@ def test_a_running_sprint_gets_no_second_supervisor_and_is_not_cleaned_away(shop
     id = shop.json("status")["sprints"][0]["sprint"]
 
     for done in (shop.cli("resume"), shop.cli("clean", id)):
-        assert (done.returncode, f"{id} is running" in done.stderr) == (2, True)
+        assert (done.code, f"{id} is running" in done.stderr) == (2, True)
     assert shop.json("cancel")["confirmed"]

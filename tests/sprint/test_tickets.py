@@ -53,7 +53,7 @@ def test_a_ticket_in_one_sprint_is_refused_to_another_until_that_is_cancelled(sh
     refused = shop.cli("run", shop.plan(name="second"), "--ticket", 80)
     shop.json("cancel")
 
-    assert (refused.returncode, "claimed by sprint-" in refused.stderr) == (2, True)
+    assert (refused.code, "claimed by sprint-" in refused.stderr) == (2, True)
     assert tickets.read_ticket(shop.root, 80).ready
 
 
@@ -70,7 +70,7 @@ def test_tickets_that_cannot_be_done_are_refused_at_once(shop, chain, files, num
     shop.write(files)
     done = shop.cli("run", shop.plan(), "--ticket", *numbers)
 
-    assert (done.returncode, words in done.stderr) == (2, True), done.stderr
+    assert (done.code, words in done.stderr) == (2, True), done.stderr
     assert shop.json("status") == {"sprints": []}
 
 

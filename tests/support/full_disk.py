@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def no_room():
-    """Files can be made but not written to, as on a full disk. The error says "File too large"."""
+def no_room(past_bytes=0):
+    """Files can be made but not written past that size, as on a full disk. The error says "File too large"."""
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, before[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (past_bytes, before[1]))
     try:
         yield
     finally:

@@ -5,14 +5,21 @@ files is written. Their index, stash and branches are never opened.
 """
 
 import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from garrison.base.errors import UserError
+from garrison.base.saving import replacing, writing
 from garrison.handoff.snapshot import tree_id
 from garrison.handoff.wording import some
 from garrison.sprint import gate, trees
 from garrison.sprint.copies import Copy, repository_lock
 from garrison.sprint.model import Halt, Phase, Purpose, SprintState
+from garrison.sprint.trees import Entry
 from garrison.sprint.watch import Watch
 
 _TRIES = 3
@@ -56,13 +63,39 @@ def _merged(root: Path, base: str, theirs: str, tip: str) -> str:
 def _write(root: Path, theirs: str, combined: str) -> None:
     entries = trees.differences(root, theirs, combined)
     deleted = [Path(each.path) for each in entries if each.status == "D"]
-    added = (each for each in entries if each.status == "A" and not any(p.is_relative_to(each.path) for p in deleted))
+    added = [each for each in entries if each.status == "A" and not any(p.is_relative_to(each.path) for p in deleted)]
     # Git would overwrite a file that it ignores.
     if in_the_way := [each.change.path for each in added if os.path.lexists(root / each.path)]:
         raise _refusal(f"it would overwrite your ignored {some(in_the_way)}.")
-    with trees.index_of(root, theirs) as run:
+    # Git removes a file before it writes it anew, and these may hold edits that no commit has.
+    edited = {each for each in entries if each.is_edit and os.path.isfile(root / each.path)}
+    _check_out(root, theirs, trees.patched(root, theirs, (each for each in entries if each not in edited)), added)
+    _replace(root, combined, sorted(edited))
+
+
+def _check_out(root: Path, old: str, new: str, added: Sequence[Entry]) -> None:
+    with trees.index_of(root, old) as run:
         run("update-index", "-q", "--ignore-submodules", "--ignore-missing", "--refresh", ok=(0, 1))
-        run("read-tree", "--no-recurse-submodules", "-m", "-u", theirs, combined)
+        try:
+            run("read-tree", "--no-recurse-submodules", "-m", "-u", old, new)
+        except UserError:
+            # The next try would take half a file for one of the user's.
+            for each in added:
+                with suppress(OSError):
+                    (root / each.path).unlink()
+            raise
+
+
+def _replace(root: Path, tree: str, entries: Sequence[Entry]) -> None:
+    """Each file whole or not at all, as git would check it out. The next try merges with those that are done."""
+    paths = b"".join(os.fsencode(each.path) + b"\0" for each in entries)
+    with writing(), trees.index_of(root, tree) as run, tempfile.TemporaryDirectory(prefix="garrison-") as scratch:
+        run("checkout-index", f"--prefix={scratch}/", "-z", "--stdin", stdin=paths)
+        for each in entries:
+            with open(os.path.join(scratch, each.path), "rb") as source, replacing(root / each.path) as target:
+                shutil.copyfileobj(source, target)
+                if each.mode != each.old_mode:
+                    os.fchmod(target.fileno(), stat.S_IMODE(os.fstat(source.fileno()).st_mode))
 
 
 def _refusal(reason: str) -> Halt:

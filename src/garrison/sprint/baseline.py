@@ -14,11 +14,11 @@ from garrison.handoff.wording import some
 from garrison.sprint import commands, gate, sources, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.model import Halt, Purpose, Run, SprintState
+from garrison.sprint.programs import CANNOT_RUN
 from garrison.sprint.watch import Watch
 
 _MARK = "garrison_probe"
 _NONSENSE = f"}}{{ {_MARK} )( \n".encode()
-_CANNOT_RUN = (126, 127)
 _NO_RUNNER = re.compile(r"^\S*python[\d.]*: No module named|^npm (?:error|ERR!) Missing script", re.MULTILINE)
 _NO_TESTS = re.compile(r"^=* ?no tests ran in |^Ran 0 tests in ", re.MULTILINE)
 _NO_PACKAGE = re.compile(r"Cannot find (?:module|package) '(?![./])")
@@ -52,7 +52,7 @@ def establish(watch: Watch, copy: Copy) -> None:
 def _refuse_if_broken(watch: Watch, copy: Copy, run: Run) -> None:
     said = commands.output_of(watch, run) if run.exit_code else ""
     uninstalled = _NO_PACKAGE.search(said) and not any((f / "node_modules").is_dir() for f in (copy.folder, copy.root))
-    if run.exit_code in _CANNOT_RUN or _NO_RUNNER.search(said) or uninstalled:
+    if run.exit_code in CANNOT_RUN or _NO_RUNNER.search(said) or uninstalled:
         advice = f"It has to exist before the sprint, and to need nothing that git ignores. {_SET_UP}"
         raise Halt(SprintState.BLOCKED, f"`{run.command}` cannot run in a new worktree. {advice}\n{said}")
     if watch.plan.tolerate_known_failures and run.exit_code and not run.failures and not _NO_TESTS.search(said):

@@ -10,7 +10,6 @@ from garrison.sprint.plan import Budget
 DEFAULTS = {"tool_calls": 400, "tokens": 10_000_000, "minutes": 60, "command_minutes": 30}
 # Writers stop this short of the end, so that what they have finished can still be tested and reviewed.
 VERIFYING_SHARE = 0.1
-_WORDS = {"tool_calls": "tool calls", "tokens": "tokens", "minutes": "minutes", "command_minutes": "command minutes"}
 
 Amounts = Mapping[str, float]
 
@@ -71,7 +70,7 @@ def overrun(sprint: Sprint, task: Task, role: Role | None = None) -> str | None:
 
 
 def words(name: str) -> str:
-    return _WORDS[name]
+    return name.replace("_", " ")
 
 
 def figure(amount: float) -> str:

@@ -13,7 +13,7 @@ from garrison.handoff.records import Site
 from garrison.handoff.wording import some
 from garrison.processes.keeping import Ending
 from garrison.sprint import aftermath, store, supervisor
-from garrison.sprint.model import Change, Sprint, SprintState, WorkerState
+from garrison.sprint.model import CANCELLED, Change, Sprint, SprintState, WorkerState
 from garrison.sprint.watch import POLL_S, Silence, Watch
 
 PATIENCE_S = 30
@@ -55,7 +55,7 @@ def cancel(site: Site, target: str | None, patience_s: float = PATIENCE_S) -> Ca
             if watch.sprint.state not in (SprintState.VERIFIED, SprintState.CANCELLED) and (
                 not assignment or watch.sprint.state is SprintState.RUNNING
             ):
-                supervisor.wind_up(watch, SprintState.CANCELLED, "It was cancelled.")
+                supervisor.wind_up(watch, SprintState.CANCELLED, CANCELLED)
     sprint = store.current(site, id)
     inspected = [each for each in inspections(sprint) if each.id not in over and assignment in (None, each.id)]
     confirmed = answered and all(each.ending and each.ending.confirmed and not each.ending.left for each in inspected)

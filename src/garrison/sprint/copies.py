@@ -8,6 +8,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from garrison.base.errors import UserError
@@ -101,8 +102,8 @@ class Copy:
         made = {path for run in self._sprint.runs for path in run.made}
         edits = self.edits(self._sprint.worktrees[self.name].base)
         edits = [each for each in edits if each.status != "A" or not sources.is_cache(each.path)]
-        output = [each for each in edits if each.status == "A" and each.path in made]
-        return [each for each in edits if each not in output], output
+        output = {each.path: each for each in edits if each.status == "A" and each.path in made}
+        return [each for each in edits if each.path not in output], list(output.values())
 
     def unlock(self) -> None:
         """After a crash, when nothing runs here: a git that was killed leaves its lock."""
@@ -110,10 +111,9 @@ class Copy:
             for name in ("index.lock", "HEAD.lock"):
                 (checkout.git_dir / name).unlink(missing_ok=True)
 
-    def _added_by_setup(self) -> set[str]:
+    def _added_by_setup(self) -> frozenset[str]:
         known = self._sprint.worktrees.get(self.name)
-        entries = trees.differences(self.root, known.set_up_for, known.set_up) if known else []
-        return {each.path for each in entries if each.status == "A"}
+        return _added(self.root, known.set_up_for, known.set_up) if known else frozenset()
 
     def _git(self, *arguments: str) -> bytes:
         self._require_whole()
@@ -137,6 +137,12 @@ def repository_lock(site: Site) -> Iterator[None]:
         (site.common_dir / "garrison").mkdir(exist_ok=True)
         with locked(site.common_dir / "garrison/sprints.lock"):
             yield
+
+
+@lru_cache(maxsize=16)
+def _added(root: Path, old: str, new: str) -> frozenset[str]:
+    """Asked at every look at a copy, of two ids whose trees cannot change."""
+    return frozenset(each.path for each in trees.differences(root, old, new) if each.status == "A")
 
 
 def _delete(path: Path, root: Path) -> None:

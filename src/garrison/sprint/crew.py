@@ -8,11 +8,9 @@ from garrison.handoff.wording import counted, some
 from garrison.sprint import dispatching, store
 from garrison.sprint.briefs import Order
 from garrison.sprint.copies import Copy
-from garrison.sprint.model import Halt, Role, SprintState, Worker, WorkerState
+from garrison.sprint.model import CANCELLED, Halt, Role, SprintState, Worker, WorkerState
 from garrison.sprint.shift import Shift
 from garrison.sprint.watch import POLL_S, Watch
-
-CANCELLED = "It was cancelled."
 
 
 class Turn(NamedTuple):

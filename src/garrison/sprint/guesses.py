@@ -11,6 +11,7 @@ from garrison.sprint.venvs import VIRTUAL_ENVIRONMENTS
 from garrison.vendors import IDS
 from garrison.vendors.driving import driver_of
 
+_MAX_CHARS = 4 << 20
 _BY_FILE = {"Cargo.toml": "cargo test", "go.mod": "go test ./..."}
 _NODE_RUNNERS = {"pnpm-lock.yaml": "pnpm test", "yarn.lock": "yarn test"}
 
@@ -35,7 +36,9 @@ def agent() -> Agent | None:
 
 
 def _text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace")
-    except OSError:
-        return ""
+    with suppress(OSError):
+        # A repository can hold a link to a device, which has no end.
+        if path.is_file():
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
+                return file.read(_MAX_CHARS)
+    return ""

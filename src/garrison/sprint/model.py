@@ -13,6 +13,9 @@ from garrison.processes.confinement import Level
 from garrison.processes.keeping import Ending
 from garrison.sprint.plan import Plan
 
+# The reason of a sprint, and the problem of a worker, that its user has stopped.
+CANCELLED = "It was cancelled."
+
 
 class SprintState(StrEnum):
     RUNNING = "running"

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from garrison.base.text import without_colour
 from garrison.distill.distiller import Distiller
 
 MAX_NAMES = 1_000
 _CHUNK_BYTES = 1 << 20
 _MAX_LINE_BYTES = 2_000
-_COLOUR = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 # After a failure to collect, or with -x, pytest has not run the other tests.
 _CUT_SHORT = re.compile(r"!+ (?:Interrupted:|stopping after|xdist\.dsession\.Interrupted).*")
 _FAILURE = re.compile(
@@ -33,7 +33,7 @@ def failing_tests(log: Path) -> tuple[str, ...]:
     names: dict[str, None] = {}
     with log.open("rb") as file:
         while len(names) <= MAX_NAMES and (line := file.readline(_MAX_LINE_BYTES)):
-            text = _COLOUR.sub("", line.decode(errors="replace")).strip()
+            text = without_colour(line.decode(errors="replace")).strip()
             if _CUT_SHORT.fullmatch(text):
                 return ()
             if found := _FAILURE.fullmatch(text):
@@ -54,7 +54,7 @@ def tail(log: Path, size: int) -> str:
     try:
         with log.open("rb") as file:
             file.seek(max(0, log.stat().st_size - size))
-            return _COLOUR.sub("", file.read(size).decode(errors="replace"))
+            return without_colour(file.read(size).decode(errors="replace"))
     except OSError:
         return ""
 

@@ -1,7 +1,6 @@
 """The plan of a sprint, as people write it. It is stored with the sprint: add to these fields, with defaults."""
 
 import re
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from garrison.base.errors import UserError
+from garrison.base.syntax import parse_toml
 from garrison.base.text import schema_problem
 from garrison.handoff.brief import is_one_sentence
 from garrison.handoff.model import Texts
@@ -115,7 +115,7 @@ def read_plan(path: Path) -> Plan:
 def parse_plan(text: str, name: str = "The plan") -> Plan:
     """A plan from TOML. It may leave the objective, the test command and the agent to the command line."""
     try:
-        fields = _with_lists(tomllib.loads(text))
+        fields = _with_lists(parse_toml(text))
     except (ValueError, RecursionError) as error:
         raise UserError(f"{name} is not valid TOML: {error}.", hint="Fix that line.") from error
     return checked(fields, name)

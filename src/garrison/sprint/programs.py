@@ -12,7 +12,8 @@ from garrison.sprint.plan import Agent
 from garrison.vendors.driving import Driver, Launch, Tally, driver_of
 from garrison.vendors.listening import ODD_SHAPE
 
-_CANNOT_RUN = (126, 127)
+# A shell's exit codes for a program that it could not start.
+CANNOT_RUN = (126, 127)
 
 
 class ProgramListener:
@@ -33,7 +34,7 @@ class ProgramListener:
         return self._seen
 
     def end(self, exit_code: int | None, stderr: str, now: float) -> Tally:
-        if exit_code in _CANNOT_RUN and self._seen.answer is None:
+        if exit_code in CANNOT_RUN and self._seen.answer is None:
             self._seen.error = stderr.strip() or f"It exited with code {exit_code}."
         return self._seen
 

@@ -8,6 +8,7 @@ import re
 import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
@@ -16,6 +17,8 @@ from garrison.sprint.plan import Plan
 _TEST_FOLDER = re.compile(r"(?i:_*(?:tests?|spec|e2e|testdata|test[-_]data)_*|__\w+__|.+[._-]tests?)|t|\w+Tests?")
 # Products have folders of these names too.
 _TEST_DATA_FOLDER = re.compile(r"(?i:specs|fixtures?|snapshots?|mocks)")
+# A command's name comes after these.
+_STARTS = (";", "&", "&&", "|", "||")
 _INTERPRETER = re.compile(r"(?:.*/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|ruby|perl|php)")
 _TEST_NAME = re.compile(r"(?i:(?:tests?|conftest)[._-].*|.*[._-](?:tests?|spec|cy)\..+)|test[A-Z].*|\w+Tests?\.\w+")
 _CODE = re.compile(
@@ -62,10 +65,12 @@ def is_test(path: str, plan: Plan) -> bool:
     )
 
 
-def _scripts(command: str) -> list[str]:
+# Asked for each file of the project.
+@lru_cache(maxsize=1)
+def _scripts(command: str) -> set[str]:
     """A file that is given to a compiler or a linter is the code under test."""
     pairs = pairwise([";", *words_of(command)])
-    return [posixpath.normpath(word) for before, word in pairs if before in ";&&||" or _INTERPRETER.fullmatch(before)]
+    return {posixpath.normpath(word) for before, word in pairs if before in _STARTS or _INTERPRETER.fullmatch(before)}
 
 
 def is_code(path: str, plan: Plan) -> bool:

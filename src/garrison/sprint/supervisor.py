@@ -9,7 +9,7 @@ from garrison.ledger.outages import Patience
 from garrison.sprint import aftermath, applying, baseline, claiming, landing, research, rounds, store, walls
 from garrison.sprint.copies import CHECK
 from garrison.sprint.furnishing import furnished
-from garrison.sprint.model import Halt, Phase, Sprint, SprintState
+from garrison.sprint.model import CANCELLED, Halt, Phase, Sprint, SprintState
 from garrison.sprint.watch import Progress, Watch
 
 
@@ -57,7 +57,7 @@ def _supervise(watch: Watch) -> Sprint:
     except UserError as error:
         # Ctrl-C also reaches a git of ours, which then fails.
         halt_state = SprintState.CANCELLED if watch.cancelled else SprintState.BLOCKED
-        wind_up(watch, halt_state, "It was cancelled." if watch.cancelled else str(error))
+        wind_up(watch, halt_state, CANCELLED if watch.cancelled else str(error))
     else:
         sprint.phase = Phase.DONE
         wind_up(watch, SprintState.VERIFIED, None)

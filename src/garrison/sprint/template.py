@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from garrison.base.errors import UserError
+from garrison.base.saving import replace_file, writing
 from garrison.sprint import budget, guesses
 
 _TEMPLATE = """\
@@ -62,12 +63,18 @@ def write_plan(path: Path, folder: Path, root: Path) -> None:
         limits="\n".join(f"# {name} = {limit:_}" for name, limit in budget.DEFAULTS.items()),
     )
     try:
-        with path.open("x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
+        path.touch(exist_ok=False)
     except FileExistsError as error:
         raise UserError(f"{path} is there already.", hint="Edit it, or give another name.") from error
     except OSError as error:
         raise UserError(f"{path} cannot be written: {error.strerror}.", hint="Give another name.") from error
+    with writing():
+        try:
+            replace_file(path, text.encode(errors="replace"))
+        except OSError:
+            # The empty file would be in the way of the next try.
+            path.unlink()
+            raise
 
 
 def _toml(text: str) -> str:

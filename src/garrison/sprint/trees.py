@@ -32,6 +32,11 @@ class Entry(NamedTuple):
         return _GITLINK in (self.old_mode, self.mode)
 
     @property
+    def is_edit(self) -> bool:
+        """It is a regular file in both."""
+        return self.old_mode.startswith("100") and self.mode.startswith("100")
+
+    @property
     def change(self) -> Change:
         return Change(self.status, encodable(self.path))
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from garrison.handoff.records import Site
 from garrison.sprint import budget, store
-from garrison.sprint.model import Halt, Phase, Role, Sprint, SprintState, Task
+from garrison.sprint.model import CANCELLED, Halt, Phase, Role, Sprint, SprintState, Task
 
 POLL_S = 0.05
 # At most this much spending is forgotten if the supervisor is killed.
@@ -74,7 +74,7 @@ class Watch:
             self.save()
         self._progress.show(self.sprint)
         if self.cancelled:
-            return Halt(SprintState.CANCELLED, "It was cancelled.")
+            return Halt(SprintState.CANCELLED, CANCELLED)
         if overrun := budget.overrun(self.sprint, self.task, role):
             return Halt(SprintState.OVER_BUDGET, f"{overrun}.")
         return None
