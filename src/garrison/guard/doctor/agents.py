@@ -16,6 +16,7 @@ from garrison.guard.doctor.stores import Ledger
 from garrison.guard.install.changes import Draft
 from garrison.guard.install.receipts import located
 from garrison.guard.install.scopes import Scope, setup_of
+from garrison.handoff.wording import some
 from garrison.ledger.events import Firing
 from garrison.vendors.setting import Part
 from garrison.vendors.shelling import shell_of
@@ -140,11 +141,11 @@ class Examination:
             if missing := [name for name in installed.missing if not self._is_launcher(name, survey)]:
                 self._stop(stops.get(part, ()), State.BROKEN, "a part is missing")
                 if missing := [name for name in missing if name not in told]:
-                    self.problems.append(Finding(self._vendor, f"Missing: {_some(missing)}.", fix))
+                    self.problems.append(Finding(self._vendor, f"Missing: {some(missing, _NAMED)}.", fix))
                 told.update(missing)
         outdated = list(dict.fromkeys(name for part in survey.parts.values() for name in part.outdated))
         if outdated and not self.problems and not self.warnings:
-            cause = f"Not as this Garrison would install it: {_some(outdated)}."
+            cause = f"Not as this Garrison would install it: {some(outdated, _NAMED)}."
             self.warnings.append(Finding(self._vendor, cause, fix))
 
     def _guard(self, guard: Guard, *, installed: bool) -> GuardReport:
@@ -189,10 +190,6 @@ class Examination:
 
     def _reinstall(self, survey: install.Survey) -> str:
         return f"garrison install {self._vendor}" + (f" -d {quote(str(survey.project))}" if survey.project else "")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")
 
 
 def _moment(at: float | None) -> datetime | None:
