@@ -1,6 +1,6 @@
 import pytest
 
-from garrison.base.config import Settings
+from garrison.base.config import Settings, with_repository
 from garrison.base.errors import UserError
 from garrison.monitor.settings import user_settings
 
@@ -62,3 +62,9 @@ def test_without_garrison_home_the_platforms_folder_is_used(home, monkeypatch):
 def test_outfits_keep_the_order_of_the_file_and_may_hold_dots(config):
     config.write_text('[outfits]\n"z-*" = "engineer"\n"qa.*" = "inquisitor"\n"*" = "scout"\n')
     assert list(user_settings().outfits.items()) == [("z-*", "engineer"), ("qa.*", "inquisitor"), ("*", "scout")]
+
+
+def test_a_repositorys_key_of_endless_parts_is_refused_before_it_is_parsed(repo):
+    (repo / "garrison.toml").write_text("a." * 5_000 + "b = 1")
+    with pytest.raises(UserError, match="a key has over 100 parts"):
+        with_repository(Settings(), repo)

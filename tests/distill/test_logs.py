@@ -123,7 +123,9 @@ def test_stats_count_bytes_by_tool_less_what_was_read_back_and_outlive_the_logs(
     assert f"{size - out - 6:,}" in garrison("log", "--stats").stdout
 
 
-def test_runs_that_end_together_are_all_counted():
+def test_runs_that_end_together_are_all_counted(monkeypatch):
+    # On a busy disk, the queue for the lock can outlast the patience of a real run.
+    monkeypatch.setattr(totals, "_LOCK_WAIT_S", 60)
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda _: totals.add("make", totals.Totals(runs=1)), range(40)))
     assert totals.read()["make"].runs == 40

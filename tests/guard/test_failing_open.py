@@ -6,10 +6,12 @@ import os
 import sqlite3
 import subprocess
 import sys
+import time
 from contextlib import closing
 
 import pytest
 
+from garrison.guard.leasing import judging
 from garrison.guard.trouble import trouble_file, troubles
 from garrison.vendors import IDS
 from tests.support.payloads import Hooks
@@ -127,6 +129,7 @@ HEAVY |= {f"garrison.base.{name}" for name in ("config", "git", "paths")}
 # With no `site`, whose .pth files may import anything.
 IMPORTS = """
 import sys
+import time
 sys.path[:0] = sys.argv[2:]
 from garrison.cli.quick import run_quickly
 from garrison.guard.hook import answer
@@ -148,3 +151,16 @@ def test_a_call_with_nothing_to_act_on_imports_nothing_heavy(repo, vendor):
         modules = set(done.stdout.split())
         assert "garrison.guard.rules.leases" in modules
         assert modules & HEAVY == set()
+
+
+def test_a_time_limit_that_strikes_in_a_finalizer_still_holds():
+    class Slow:
+        def __del__(self):
+            time.sleep(30)
+
+    def work():
+        Slow()
+        time.sleep(30)
+
+    with pytest.raises(judging._TooSlow), judging._time_limit(0.1):
+        work()

@@ -179,7 +179,13 @@ def _read(path: Path) -> dict[str, Any]:
             return {}
         if not path.is_file() or path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is not a text file under 1 MB.", hint="Move it out of the way.")
-        return tomllib.loads(decode_saved(path.read_bytes()))
+        text = decode_saved(path.read_bytes())
+        # With so few dots no key is too deep, and a hook is spared the import.
+        if text.count(".") < 100:
+            return tomllib.loads(text)
+        from garrison.base.syntax import parse_toml
+
+        return parse_toml(text)
     except OSError as error:
         raise UserError(f"{path} cannot be read: {error.strerror}.", hint="Check its permissions.") from error
     except UnicodeDecodeError as error:

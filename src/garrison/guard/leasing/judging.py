@@ -7,6 +7,7 @@ finds our claim, which is the later one.
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -172,8 +173,14 @@ def _time_limit(seconds: float) -> Iterator[None]:
     def give_up(*_: object) -> None:
         raise _TooSlow
 
+    def try_again(lost: "sys.UnraisableHookArgs") -> None:
+        # Raised in a finalizer, as imports run many, it would only be printed, and the limit would be gone.
+        if lost.exc_type is _TooSlow:
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+
     if seconds <= 0:
         raise _TooSlow
+    on_lost, sys.unraisablehook = sys.unraisablehook, try_again
     before = signal.signal(signal.SIGALRM, give_up)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
@@ -181,3 +188,4 @@ def _time_limit(seconds: float) -> Iterator[None]:
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, before)
+        sys.unraisablehook = on_lost
