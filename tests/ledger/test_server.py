@@ -16,7 +16,7 @@ from garrison.guard.trouble import troubles
 from garrison.handoff.api import Handoffs
 from garrison.ledger import postgres as driver
 from garrison.ledger.migrations import WORK_MIGRATIONS
-from garrison.ledger.work import WorkStore
+from garrison.ledger.work import SUPERVISED, WorkStore
 from tests.guard.conversations import Conversation
 from tests.handoff.shop import brief, refusal, report
 from tests.ledger.team import leaks, using
@@ -139,6 +139,8 @@ def test_a_process_without_the_setting_is_refused_unless_it_asks_for_the_local_l
     assert "GARRISON_LEDGER is not set here" in examine([], shop).problems[0].cause
     with using("local"):
         assert Handoffs(shop).wave_status() == []
+    monkeypatch.setenv(SUPERVISED, str(WorkStore().path))
+    assert refusal(Handoffs(shop).wave_status).startswith("A sprint's worker does not write to the ledger")
 
 
 def test_doctor_names_the_server_makes_no_table_and_warns_of_a_variable_alone(postgres, shop, config):

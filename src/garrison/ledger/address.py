@@ -12,6 +12,8 @@ from garrison.base.paths import config_file
 
 VARIABLE = "GARRISON_LEDGER"
 LOCAL = "local"
+# Holds the path of the store that a sprint's worker must leave to its supervisor.
+SUPERVISED = "GARRISON_SUPERVISED"
 
 _HOST = r"(?:\[[\w:.%]+\]|[\w.%-]*)(?::[0-9]{1,5})?"
 _URL = re.compile(

@@ -4,6 +4,7 @@ Agents start hooks and MCP servers with few of the user's variables. Without the
 keep a second set of records in `work.db`, and pay again for answers that the server has.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from garrison.base.errors import UserError
 from garrison.base.files import first_line
 from garrison.base.paths import config_file, state_dir
 from garrison.base.saving import replace_file
-from garrison.ledger.address import LOCAL, VARIABLE, Address, setting
+from garrison.ledger.address import LOCAL, SUPERVISED, VARIABLE, Address, setting
 
 
 class Membership(NamedTuple):
@@ -42,6 +43,10 @@ class Membership(NamedTuple):
     def refuse_second_copy(self) -> None:
         """Before `work.db` is used, which is fine if the user has asked for just that."""
         if (server := first_line(self.note).decode(errors="replace")) and setting() is None:
+            if os.environ.get(SUPERVISED):
+                # The variable is kept from it on purpose, and an agent would follow the advice below.
+                problem = "A sprint's worker does not write to the ledger, and is not given the way to this shared one."
+                raise UserError(problem, hint="End with your report as JSON; the supervisor checks and stores it.")
             raise UserError(
                 f"{self.keeping} in the shared ledger at {server}, but {VARIABLE} is not set here.",
                 hint=f"Set it, or put the URL in {config_file()} as `ledger.url`, which agents' hooks and MCP servers "

@@ -15,6 +15,7 @@ from pathlib import Path
 from garrison.base.errors import UserError
 from garrison.base.paths import state_dir
 from garrison.base.text import encodable
+from garrison.ledger.address import SUPERVISED as SUPERVISED
 from garrison.ledger.address import Address, shared_address
 from garrison.ledger.connection import connect, unusable
 from garrison.ledger.engines import Connection, marks, transaction
@@ -24,8 +25,6 @@ from garrison.ledger.outages import Patience
 
 # Long, since a report that gives up waiting is work lost.
 BUSY_TIMEOUT_S = 60
-# Holds the path of the store that a sprint's worker must leave to its supervisor.
-SUPERVISED = "GARRISON_SUPERVISED"
 PARENTS = {"assignment": "wave", "report": "assignment", "artifact": "assignment", "receipt": "tree"}
 _ALL = 2**31 - 1
 
