@@ -216,8 +216,16 @@ def test_a_jump_host_asks_nothing_in_a_window_and_leaves_no_proxy_behind(network
     jump.cable.state, before = "frozen", jump.cable.connections
     with following(Settings(), ["build"]):
         eventually(lambda: jump.cable.connections > before)
-        (proxy,) = [child for child in psutil.Process().children(recursive=True) if "-W" in child.cmdline()]
+        (proxy,) = filter(is_proxy, psutil.Process().children(recursive=True))
     eventually(lambda: has_ended(proxy))
+
+
+def is_proxy(process):
+    # The test's children include zombies that earlier tests left, and logins that are ending.
+    try:
+        return "-W" in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
 
 
 def has_ended(process):
