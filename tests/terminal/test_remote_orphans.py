@@ -1,7 +1,6 @@
 """The reports of `garrison orphans --host NAME`."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -19,7 +18,8 @@ from garrison.world.cleanup import (
 )
 from tests.support.worlds import T0
 
-REFUSAL = Refusal(pid=7, reason="vite is kept.", advice="`garrison orphans keep --undo 7` lets it be stopped.")
+# The commands in a refusal's advice name their host before they get here: see tests/remote/test_cleanup.py.
+REFUSAL = Refusal(pid=7, reason="vite is kept.", advice="Leave it running.")
 REPORT = StopReport(stopped=(Stopped(pid=7, program="vite"),), survivors=(Member(pid=8, program="node"),))
 
 
@@ -40,9 +40,9 @@ def inspection(worktree):
         (orphans.leftovers, leftovers("/shop"), 2),
         (orphans.leftovers, Leftovers(now=T0, orphans=(), kept=()), 0),
         (orphans.inspection, inspection("/shop"), 1),
-        (orphans.inspection, Inspection(refusals=(REFUSAL,)), 1),
+        (orphans.inspection, Inspection(refusals=(REFUSAL,)), 0),
         (orphans.stop, REPORT, 1),
-        (orphans.stop, StopReport(refusals=(REFUSAL,)), 1),
+        (orphans.stop, StopReport(refusals=(REFUSAL,)), 0),
         (orphans.stops, [RecordedStop(at=T0, inspected=inspection(None).processes, report=REPORT)], 1),
         (orphans.stops, [], 0),
     ],
@@ -52,11 +52,6 @@ def test_every_report_and_every_command_in_it_names_the_host(view, value, comman
     assert " on build" in text
     assert re.findall(r"garrison orphans(.{0,13})", text) == [" --host build"] * commands
     assert text.replace(" on build", "").replace(" --host build", "") == view(value)
-
-
-def test_advice_that_names_the_host_already_is_left_alone():
-    refusal = replace(REFUSAL, advice="Run `garrison orphans --host build` to see what is left.")
-    assert orphans.advice(refusal, "build") == refusal.advice
 
 
 @pytest.mark.parametrize(("view", "value"), [(orphans.leftovers, leftovers), (orphans.inspection, inspection)])
