@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import report, use_home
+from benchmarks.harness import await_element, report, use_home
 from garrison.monitor.remote.stream import Writer
 from garrison.world import observations as o
 from garrison.world.load import Cpu, Load, Pool
@@ -124,13 +124,7 @@ def event_seconds(page, hosts):
         host = random.choice(hosts)
         session, began = host.sessions[0], time.perf_counter()
         host.tell(o.ContextMeasured(session, now(), tokens), o.InputRequested(session, now(), "ask", Need.QUESTION))
-        page.evaluate(
-            """row => new Promise(shown => {
-                const look = () => document.querySelector(row) ? shown() : requestAnimationFrame(look);
-                look();
-            })""",
-            f'[data-session^="{session}@"][data-context-tokens="{tokens}"]',
-        )
+        await_element(page, f'[data-session^="{session}@"][data-context-tokens="{tokens}"]')
         delays.append(time.perf_counter() - began)
         host.tell(o.InputAnswered(session, now(), "ask"))
     return delays

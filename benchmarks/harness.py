@@ -13,6 +13,17 @@ def use_home(home, scratch):
     (scratch / "config.toml").write_text(f"processes.root_pid = {os.getpid()}\nhomes.claude = {extra}\n")
 
 
+def await_element(page, selector):
+    """It looks at every frame, since Playwright's own waits back off, which would be timed too."""
+    page.evaluate(
+        """selector => new Promise(shown => {
+            const look = () => document.querySelector(selector) ? shown() : requestAnimationFrame(look);
+            look();
+        })""",
+        selector,
+    )
+
+
 def report(figures):
     """Each figure is a name, a value, its target or None, and a unit. Returns the exit status."""
     missed = False

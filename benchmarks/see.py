@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import report, use_home
+from benchmarks.harness import await_element, report, use_home
 from benchmarks.history import write_history
 from tests.support.browser import launch
 from tests.support.running import COMMAND, Server, new_repository
@@ -60,13 +60,7 @@ def append_seconds(page, agent):
         began = time.perf_counter()
         agent.finish(tokens)
         row = f'[data-session="{agent.id}"][data-context-tokens="{tokens}"]'
-        page.evaluate(
-            """row => new Promise(shown => {
-                const look = () => document.querySelector(row) ? shown() : requestAnimationFrame(look);
-                look();
-            })""",
-            row,
-        )
+        await_element(page, row)
         delays.append(time.perf_counter() - began)
     return delays
 

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psutil
 import pytest
 
-from tests.support.connectors import SECRET, SERVER, USER_FILES, configure, free_port, kept_anywhere, serve
-from tests.support.running import COMMAND, eventually, garrison
+from tests.support.connectors import SECRET, SERVER, USER_FILES, configure, kept_anywhere, serve
+from tests.support.running import COMMAND, eventually, free_port, garrison
 
 # Leaves a grandchild that has left the process group and ignores TERM, and notes its pid.
 LITTER = """

@@ -19,7 +19,7 @@ from garrison.monitor.service.launchd import Launchd
 from garrison.monitor.service.manager import Job, job
 from garrison.monitor.service.systemd import Systemd
 from tests.support import systemctl
-from tests.support.running import COMMAND, Server, eventually, garrison, require
+from tests.support.running import COMMAND, Server, eventually, free_port, garrison, require
 from tests.support.writers import Claude
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, these would reach the real launchd")
@@ -37,11 +37,6 @@ def unit(home, monkeypatch):
     put_on_path(home, monkeypatch, "systemctl", f'exec {shlex.join([sys.executable, "-P", systemctl.__file__])} "$@"')
     yield home / ".config/systemd/user/garrison.service"
     systemctl.stop(home)
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def status():

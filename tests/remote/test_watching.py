@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from tests.remote.conftest import reported
-from tests.support.running import COMMAND, Server, eventually, garrison, new_repository
-from tests.support.sshd import free_port, script
+from tests.support.running import COMMAND, Server, eventually, free_port, garrison, new_repository
+from tests.support.sshd import script
 from tests.support.writers import SECRET, WRITERS, Claude
 
 PATIENCE_S = 40

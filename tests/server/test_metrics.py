@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -17,7 +16,7 @@ from garrison.base.saving import locked
 from garrison.server.series import exposition
 from garrison.usage.spending import Spent
 from tests.support.fleets import fleet, heard, lost
-from tests.support.running import COMMAND, TOOLS, Server, eventually, garrison, require
+from tests.support.running import COMMAND, TOOLS, Server, eventually, free_port, garrison, require
 from tests.support.worlds import T0
 from tests.support.writers import SECRET, Claude
 
@@ -101,11 +100,6 @@ def get(port, target, method="GET"):
         connection.request(method, target)
         with connection.getresponse() as response:
             return response.status, response.read()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def test_no_spelling_of_the_path_answers_without_the_token(server, config):

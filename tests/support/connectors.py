@@ -5,7 +5,7 @@ import socket
 import sys
 from pathlib import Path
 
-from tests.support.running import eventually
+from tests.support.running import eventually, free_port
 
 SECRET = "sk-planted-90e1"
 SERVER = [sys.executable, str(Path(__file__).with_name("mcp_server.py"))]
@@ -54,11 +54,6 @@ def configure(vendor, path, name, target, **more):
 def update(path, **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(_load(path, {}) | fields, indent=2))
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def serve(spawn, *more):

@@ -15,7 +15,7 @@ from urllib.parse import quote
 import psycopg
 
 from garrison.ledger.work import WorkStore
-from tests.support.running import TOOLS, eventually, require
+from tests.support.running import TOOLS, eventually, free_port, require
 
 # With characters that a URL has to escape. Both halves are looked for in what Garrison prints.
 PASSWORD = "hunter2@/swordfish"
@@ -41,11 +41,6 @@ def ledger_rows(query, *values):
     with psycopg.connect(store.address.url) as connection:
         cursor = connection.execute(query.replace("?", "%s"), values or None)
         return cursor.fetchall() if cursor.description else []
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 class Postgres:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -39,6 +40,11 @@ def new_repository(folder):
     # With the folder, or two that are made in one second would have the same first commit, and count as clones.
     git(folder, "commit", "--allow-empty", "--message=Start", f"--message={str(folder)!a}")
     return folder
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def eventually(probe, timeout_s=10, explain=lambda: ""):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.running import TOOLS, eventually, require
+from tests.support.running import TOOLS, eventually, free_port, require
 
 # Not root, since sshd then needs no account and no folder of the system's.
 USER, UID = "dev", 1000
@@ -29,11 +29,6 @@ def script(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)
     return path
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Cable:

@@ -114,10 +114,12 @@ def keep(pid: int, undo: bool, as_json: bool) -> None:
     \b
     Example: garrison orphans keep 4242
     """
+    from garrison.terminal.orphans import command
+
     with _cleanup() as cleanup:
         (cleanup.release if undo else cleanup.keep)(pid)
-    command = f"garrison orphans --host {_host()}" if _is_remote() else "garrison orphans"
-    said = "is no longer kept." if undo else f"is kept while it runs. `{command} keep --undo {pid}` undoes that."
+    undoing = f"{command(_host())} keep --undo {pid}"
+    said = "is no longer kept." if undo else f"is kept while it runs. `{undoing}` undoes that."
     _report({"pid": pid, "kept": not undo}, lambda: f"Process {pid} {said}", as_json=as_json)
 
 
