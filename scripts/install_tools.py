@@ -151,7 +151,7 @@ def desktop() -> None:
     client.parent.mkdir()
     if found := shutil.which("notify-send"):
         client.symlink_to(found)
-    elif is_root_on_debian():
+    elif is_debian():
         unpacked = DESKTOP / "debian"
         # The libraries that these need in turn came with Chromium.
         apt_unpack(unpacked, "libnotify-bin", "libnotify4")
@@ -175,11 +175,12 @@ def toolchains() -> None:
 
 
 def chromium() -> None:
-    """Root gets Debian's build with its libraries and a font; anyone else, the one that Playwright pins."""
+    """Debian's build, which root installs with its libraries and a font; else the one that Playwright pins."""
     folder = TOOLS / "chromium"
     if is_root_on_debian():
         apt_install("chromium", "fonts-dejavu-core")
-        (folder / "chromium").symlink_to("/usr/bin/chromium")
+    if is_debian() and (found := shutil.which("chromium")):
+        (folder / "chromium").symlink_to(found)
     else:
         libraries = ["--with-deps"] if os.geteuid() == 0 else []
         command = [sys.executable, "-m", "playwright", "install", "--only-shell", *libraries, "chromium"]
