@@ -6,7 +6,6 @@ cut off at any point goes on from there.
 
 import gc
 import os
-import signal
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -115,12 +114,10 @@ def _readings(jobs: Sequence[_Job], *, in_parallel: bool) -> Iterator[Iterator[R
     if not in_parallel or min(cores, len(jobs)) < 2:
         yield map(_read, jobs)
         return
-    import multiprocessing
+    from garrison.usage.readers import in_processes
 
-    # A fork has the vendors imported already. Ctrl-C is for the writer to act on.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    with context.Pool(min(cores, _MAX_READERS), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        yield pool.imap(_read, jobs, chunksize=max(1, min(8, len(jobs) // 64)))
+    with in_processes(_read, jobs, min(cores, _MAX_READERS)) as readings:
+        yield readings
 
 
 def _read(job: _Job) -> Reading | str:
