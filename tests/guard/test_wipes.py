@@ -211,3 +211,10 @@ def test_deep_or_long_scripts_end(repo, piece):
 def test_half_a_character_in_a_path_hides_no_wipe(repo):
     lease = StoredLease(str(repo), str(repo / "new.py"), "holder", "claude", time.time())
     assert wiped("git restore \ud800; git clean -f", str(repo), [lease]) == [lease]
+
+
+@pytest.mark.parametrize(("count", "is_wiped"), [(1_000, False), (1_001, True)])
+def test_too_many_pathspecs_are_taken_to_match(repo, count, is_wiped):
+    lease = StoredLease(str(repo), str(repo / "new.py"), "holder", "claude", time.time())
+    script = "git restore " + " ".join(f"other-{number}" for number in range(count))
+    assert wiped(script, str(repo), [lease]) == [lease] * is_wiped

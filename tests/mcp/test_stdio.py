@@ -10,6 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters, stdio_client
 
 from garrison.handoff.api import Handoffs
+from garrison.mcp.lines import MAX_MESSAGE_CHARS
 from tests.mcp.samples import BRIEF, REPORT, assignment_in
 from tests.support.running import COMMAND, garrison
 
@@ -109,6 +110,12 @@ def test_stdout_holds_only_protocol_even_outside_a_repository(home, spawn):
     assert "is not in a git repository" in refused["content"][0]["text"]
     assert not wire.ask("tools/call", name="fleet_status")["isError"]
     assert wire.process.communicate(timeout=30) == ("", "")
+
+
+def test_a_message_past_the_limit_ends_the_server_with_the_reason():
+    done = garrison("mcp", input="x" * (MAX_MESSAGE_CHARS + 1))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "over the limit of 64,000,000 characters" in done.stderr
 
 
 def test_a_missing_folder_is_refused_at_the_start():

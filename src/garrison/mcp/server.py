@@ -20,6 +20,7 @@ from garrison.base import log
 from garrison.base.errors import UserError
 from garrison.base.text import encodable
 from garrison.mcp import artifacts, fleet, handoffs, tickets, waves
+from garrison.mcp.lines import MAX_MESSAGE_CHARS, take_stdin
 from garrison.mcp.tool import Tool, parse, schema
 
 TOOLS: dict[str, type[Tool]] = {
@@ -39,12 +40,19 @@ def serve(directory: Path) -> None:
     if not directory.is_dir():
         raise UserError(f"{directory} is not a folder.", hint="Give -d a folder of the repository.")
 
+    lines = take_stdin()
+
     async def run() -> None:
         server = build(directory)
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(anyio.wrap_file(lines)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
+    if lines.overflowed:
+        raise UserError(
+            f"A message was over the limit of {MAX_MESSAGE_CHARS:,} characters, and was not carried out.",
+            hint="Connect again, and send less.",
+        )
 
 
 def build(directory: Path) -> Server[Any]:

@@ -9,6 +9,7 @@ from garrison.guard.leasing.shell import UNKNOWN, commands, resolve
 from garrison.ledger.leases import StoredLease
 
 _EVERYTHING = (":/",)
+_MAX_PATHSPECS = 1_000
 _GLOBAL_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 # Each command that can wipe, with those of its options that take a value.
 _VALUES = {
@@ -29,8 +30,9 @@ def wiped(script: str, cwd: str, leases: Collection[StoredLease]) -> list[Stored
         if checkout := find_root(folder):
             root, git_dir = checkout
             pathspecs = _pathspecs(name, _Arguments(arguments, _VALUES[name]), folder, git_dir)
-            theirs = (lease for lease in leases if lease.worktree == root)
-            found |= {lease: git_dir for lease in theirs if _matches(lease.file, pathspecs, folder, root)}
+            theirs = [lease for lease in leases if lease.worktree == root]
+            matching = _matching(theirs, pathspecs, folder, root)
+            found |= {lease: git_dir for lease in theirs if lease in matching}
     if not found:
         return []
     from garrison.guard.leasing.commits import is_committed, tracked_among
@@ -121,9 +123,12 @@ def _is_path(operand: str, folder: str, git_dir: str) -> bool:
     return os.path.lexists(os.path.join(folder, operand)) and not is_branch
 
 
-def _matches(file: str, pathspecs: Sequence[str], folder: str, root: str) -> bool:
-    """A pathspec that cannot be worked out is taken to match."""
-    included, excluded = [], []
+def _matching(leases: Collection[StoredLease], pathspecs: Sequence[str], folder: str, root: str) -> set[StoredLease]:
+    """A pathspec that cannot be worked out is taken to match, and so are too many to work out in time."""
+    if not (leases and pathspecs) or len(pathspecs) > _MAX_PATHSPECS:
+        return set(leases if pathspecs else ())
+    included: list[Collection[StoredLease]] = []
+    excluded: set[StoredLease] = set()
     for pathspec in pathspecs:
         parts = re.fullmatch(r"(?s)(?::(?:\(([^)]*)\)|([/!^]*):?))?(.*)", pathspec)
         assert parts
@@ -131,15 +136,20 @@ def _matches(file: str, pathspecs: Sequence[str], folder: str, root: str) -> boo
         path = resolve(root if "/" in signs or "top" in magic else folder, pattern)
         is_clear = UNKNOWN not in path and "{" not in pattern and "icase" not in magic
         if signs.strip("/") or "exclude" in magic:
-            excluded.append(is_clear and _covers(path, file))
+            excluded.update(_covered(leases, path) if is_clear else ())
         else:
-            included.append(not is_clear or _covers(path, file))
-    return bool(pathspecs) and any(included or [True]) and not any(excluded)
+            included.append(_covered(leases, path) if is_clear else leases)
+    return set[StoredLease]().union(*included or [leases]) - excluded
 
 
-def _covers(path: str, file: str) -> bool:
-    if is_within(file, os.path.realpath(path)):
-        return True
+def _covered(leases: Collection[StoredLease], path: str) -> list[StoredLease]:
+    real = os.path.realpath(path)
+    if not any(sign in path for sign in "*?["):
+        return [lease for lease in leases if is_within(lease.file, real) or is_within(lease.file, path)]
     from fnmatch import fnmatchcase
 
-    return fnmatchcase(file, path) or fnmatchcase(file, f"{path}/*")
+    return [
+        lease
+        for lease in leases
+        if is_within(lease.file, real) or fnmatchcase(lease.file, path) or fnmatchcase(lease.file, f"{path}/*")
+    ]
