@@ -171,6 +171,13 @@ def test_opencodes_rows_are_read_from_a_copied_write_ahead_log(home, repo, tmp_p
     assert {path.name: path.read_bytes() for path in copy.iterdir()} == before
 
 
+def test_opencodes_times_as_text_are_another_format_and_no_bug(home, repo):
+    agent = started(OpenCode, home, repo)
+    with closing(sqlite3.connect(agent.path)) as connection, connection:
+        connection.execute("UPDATE session SET time_updated = '2026-01-01'")
+    assert "do not have the columns that Garrison knows" in sensor(replayed(home), "opencode").problem
+
+
 def test_opencodes_credential_table_cannot_be_read(home, repo):
     database = Database(started(OpenCode, home, repo).path, live=True)
     with pytest.raises(OSError, match="SQLITE_AUTH"), database.connect() as connection:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from weakref import WeakValueDictionary
 
-from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript
+import msgspec
+
+from garrison.vendors.contract import Census, Presence, Processes, Site, Store, Transcript, UnknownFormatError
 from garrison.vendors.opencode.connectors import ToolNames
 from garrison.vendors.opencode.database import Database
 from garrison.vendors.opencode.homes import data_folder
@@ -80,11 +82,17 @@ class OpenCodeStore:
                 query = (
                     "SELECT id, parent_id, directory, time_created, time_updated FROM session WHERE time_updated >= ?"
                 )
-                self._rows = (
-                    {} if is_empty else {row[0]: SessionRow(*row) for row in connection.execute(query, (since_ms,))}
-                )
+                rows = [] if is_empty else connection.execute(query, (since_ms,)).fetchall()
+            self._rows = {row.id: row for row in map(_session_row, rows)}
             self._rows_for = current, since_ms
         return {key: row for key, row in self._rows.items() if row.updated_ms >= since_ms}
+
+
+def _session_row(columns: tuple[object, ...]) -> SessionRow:
+    try:
+        return msgspec.convert(columns, SessionRow)
+    except msgspec.ValidationError as error:
+        raise UnknownFormatError("its sessions do not have the columns that Garrison knows") from error
 
 
 def _running_subagents(root: SessionRow, rows: Iterable[SessionRow]) -> list[str]:
