@@ -18,9 +18,12 @@ from garrison import classify
 from garrison.handoff import records
 from garrison.handoff.api import Status
 from garrison.ledger import copying
+from garrison.ledger.connection import connect
+from garrison.ledger.migrations import WORK_MIGRATIONS, format_version
 from garrison.ledger.work import WorkStore
 from tests.classify.desk import QUICKLY, counts
 from tests.handoff.shop import brief, refusal, report
+from tests.ledger.writes import killed
 from tests.support.full_disk import no_room
 from tests.support.postgres import ledger_rows
 
@@ -39,6 +42,19 @@ def outcomes(*command, **variables):
 
 def test_a_write_that_is_killed_changes_nothing_and_can_be_made_again(shop, rubric):
     assert set(outcomes(*WRITES, "kill", shop, rubric).values()) == {-signal.SIGKILL}
+
+
+def test_a_migration_that_is_killed_leaves_the_old_format_whole(home):
+    def stored():
+        with closing(sqlite3.connect(path)) as connection:
+            return format_version(connection), list(connection.iterdump())
+
+    path = Path(shutil.copy(Path(__file__).with_name("work-3.db"), home))
+    before = stored()
+    assert killed(lambda: connect(path, WORK_MIGRATIONS, 1), home, when=lambda connection: True) == -signal.SIGKILL
+    assert stored() == before
+    connect(path, WORK_MIGRATIONS, 1).close()
+    assert stored()[0] == len(WORK_MIGRATIONS)
 
 
 def test_a_write_to_a_full_disk_changes_nothing_says_so_and_can_be_made_again(shop, rubric, home):

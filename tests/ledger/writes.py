@@ -60,7 +60,7 @@ def prepared(shop, rubric):
     return writes, stored
 
 
-def killed(write, folder):
+def killed(write, folder, when=lambda connection: connection.total_changes):
     """Just before its first change would take effect: at the COMMIT of one, or as a file takes its name."""
 
     def die(*_):
@@ -68,7 +68,7 @@ def killed(write, folder):
 
     def connect(*arguments, **options):
         connection = original(*arguments, **options)
-        connection.set_trace_callback(lambda sql: sql == "COMMIT" and connection.total_changes and die())
+        connection.set_trace_callback(lambda sql: sql == "COMMIT" and when(connection) and die())
         return connection
 
     original = sqlite3.connect
