@@ -89,6 +89,8 @@ class Vendor(NamedTuple):
     homes: Callable[[Path, Mapping[str, str]], list[Path]]
     # The places that a folder named in Garrison's settings stands for.
     extra_homes: Callable[[Path], list[Path]] = lambda folder: [folder]
+    # The variables that name settings outside its homes.
+    config_variables: tuple[str, ...] = ()
 
     def open(self, site: Site) -> Store:
         # Imported here, so that nobody pays for a vendor that is not installed.

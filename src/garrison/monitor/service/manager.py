@@ -16,8 +16,7 @@ RESTART_AFTER_S = 15
 _TIMEOUT_S = 60
 # Besides those that the vendors name.
 _PLACES = ("GARRISON_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME", "TMUX_TMPDIR")
-# Where connectors are configured, outside any home.
-_CONFIGS = ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+_CONFIGS = tuple(name for vendor in VENDORS.values() for name in vendor.config_variables)
 
 
 class Job(NamedTuple):

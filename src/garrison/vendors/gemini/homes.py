@@ -17,4 +17,4 @@ def _extra_homes(folder: Path) -> list[Path]:
     return [folder / ".gemini" if (folder / ".gemini").is_dir() else folder]
 
 
-VENDOR = Vendor("gemini", _homes, _extra_homes)
+VENDOR = Vendor("gemini", _homes, _extra_homes, ("GEMINI_CLI_TRUSTED_FOLDERS_PATH",))

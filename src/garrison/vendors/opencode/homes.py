@@ -20,4 +20,4 @@ def _homes(home: Path, environ: Mapping[str, str]) -> list[Path]:
     return [folder / named] if (named := environ.get("OPENCODE_DB")) else _databases(folder)
 
 
-VENDOR = Vendor("opencode", _homes, _databases)
+VENDOR = Vendor("opencode", _homes, _databases, ("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"))
