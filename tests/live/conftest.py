@@ -1,14 +1,11 @@
-import ctypes
-import sys
 from contextlib import suppress
 
 import psutil
 import pytest
 
+from garrison.processes.keeper_launch import adopt_orphans
 from garrison.rehearsal.model import ScriptedModel
 from tests.live.stage import Stage
-
-PR_SET_CHILD_SUBREAPER = 36
 
 
 def pytest_collection_modifyitems(items):
@@ -21,8 +18,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture
 def stage(home, repo, server):
     # Daemons and the commands of a killed agent then stay our descendants, to be seen and cleaned up.
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans(on=True)
     me = psutil.Process()
     before = set(me.children(recursive=True))
     with ScriptedModel() as model:

@@ -1,4 +1,3 @@
-import ctypes
 import sys
 from contextlib import ExitStack, suppress
 from datetime import timedelta
@@ -8,11 +7,10 @@ import pytest
 
 from garrison.monitor.live import Monitor
 from garrison.monitor.settings import user_settings
+from garrison.processes.keeper_launch import adopt_orphans
 from garrison.sensors import descendants
 from tests.monitor.conftest import watch  # noqa: F401 - a fixture
 from tests.orphans.yard import Yard
-
-PR_SET_CHILD_SUBREAPER = 36
 
 
 @pytest.fixture
@@ -22,8 +20,8 @@ def yard(home, repo, monkeypatch):
     for name in ("SCAN_EVERY", "MEASURE_EVERY", "PORTS_EVERY"):
         monkeypatch.setattr(descendants, name, timedelta(0))
     monkeypatch.setattr(descendants, "SHARE_OF_CORE", float("inf"))
-    prctl, me = ctypes.CDLL(None).prctl, psutil.Process()
-    prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans(on=True)
+    me = psutil.Process()
     before = set(me.children(recursive=True))
     yield Yard(home, repo)
     while started := set(me.children(recursive=True)) - before:
@@ -31,7 +29,7 @@ def yard(home, repo, monkeypatch):
             with suppress(psutil.NoSuchProcess):
                 process.kill()
         psutil.wait_procs(started, timeout=0.1)
-    prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
+    adopt_orphans(on=False)
 
 
 @pytest.fixture

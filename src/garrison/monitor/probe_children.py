@@ -1,13 +1,13 @@
 """End all that a probe started. The SDK ends a server's process group, but only if the server itself lingers."""
 
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import psutil
 
-_PR_SET_CHILD_SUBREAPER = 36
+from garrison.processes.keeper_launch import adopt_orphans
+
 _GRACE_S = 1
 _MAX_ROUNDS = 10
 _ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
@@ -39,20 +39,14 @@ def leaving_nothing() -> Iterator[Callable[[], None]]:
                     process.send_signal(signal.SIGKILL if round_ else signal.SIGTERM)
             started.difference_update(psutil.wait_procs(started, _GRACE_S)[0])
 
-    _adopt_orphans(on=True)
+    with suppress(OSError):
+        adopt_orphans(on=True)
     handlers = {number: signal.signal(number, leave) for number in _ENDINGS}
     try:
         yield note
     finally:
         end()
-        _adopt_orphans(on=False)
+        with suppress(OSError):
+            adopt_orphans(on=False)
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-def _adopt_orphans(*, on: bool) -> None:
-    """Even a double fork then stays our descendant."""
-    if sys.platform == "linux":
-        import ctypes
-
-        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, int(on), 0, 0, 0)

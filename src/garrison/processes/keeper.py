@@ -17,7 +17,7 @@ from typing import NamedTuple, NoReturn
 
 from msgspec.structs import replace
 
-from garrison.processes.keeper_launch import become, give_up, prctl, reset_signals, shell_code
+from garrison.processes.keeper_launch import adopt_orphans, become, give_up, prctl, reset_signals, shell_code
 from garrison.processes.keeping_family import Family
 from garrison.processes.keeping_record import Trail, save, trail_path
 from garrison.processes.tree import system
@@ -30,7 +30,6 @@ _SLOWEST_SAMPLE_S = 0.5
 _KILLS_EACH_ROUND = 100
 _STOPS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT)
 _PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Orders(NamedTuple):
@@ -164,7 +163,7 @@ def _become_subreaper() -> bool:
     with suppress(OSError):
         # A /proc that belongs to another pid namespace describes other processes.
         if sys.platform == "linux" and os.readlink("/proc/self") == str(os.getpid()):
-            prctl(_PR_SET_CHILD_SUBREAPER, 1)
+            adopt_orphans(on=True)
             return True
     return False
 

@@ -14,6 +14,7 @@ from typing import NoReturn
 WRAPPER = b"garrison-walls"
 CANNOT_START = 126
 _NOT_FOUND = 127
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def module_command(module: str) -> list[str]:
@@ -65,6 +66,12 @@ def libc(function: str, *arguments: int | bytes | None, doing: str | None = None
 
 def prctl(option: int, value: int | bytes) -> None:
     libc("prctl", option, value, 0, 0, 0)
+
+
+def adopt_orphans(*, on: bool) -> None:
+    """On Linux, even a double fork then stays this process's descendant."""
+    if sys.platform == "linux":
+        prctl(_PR_SET_CHILD_SUBREAPER, int(on))
 
 
 @cache
