@@ -1,4 +1,4 @@
-"""Text that came from outside, made safe to store and to show."""
+"""Text made safe to store, and fit to show."""
 
 import codecs
 
@@ -47,6 +47,10 @@ def folded(text: str) -> str:
     from unicodedata import normalize
 
     return normalize("NFKC", normalize("NFKC", text).casefold())
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def schema_problem(error: Exception) -> str:

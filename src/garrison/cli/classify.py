@@ -210,8 +210,8 @@ def export(batch: str | None, out: Path, gold: bool, force: bool, as_json: bool)
     \b
     Example: garrison classify export --gold -o reviewed.csv
     """
+    from garrison.base.text import counted
     from garrison.classify import export
-    from garrison.handoff.wording import counted
 
     rows = export(batch, out, gold=gold, force=force)
     show({"path": str(out), "rows": rows}, f"Wrote {counted(rows, 'row')} to {out}.", as_json=as_json)

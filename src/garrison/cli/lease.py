@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from garrison.base.text import counted
 from garrison.cli.output import directory_option, json_option, show
 
 if TYPE_CHECKING:
@@ -71,4 +72,4 @@ def _lines(holdings: "Sequence[Holding]") -> str:
 
 
 def _count(held: "Holding") -> str:
-    return f"{len(held.files)} file{'' if len(held.files) == 1 else 's'}"
+    return counted(len(held.files), "file")

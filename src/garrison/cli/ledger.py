@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from garrison.base.text import counted
 from garrison.cli.output import directory_option, json_option, show
 
 # Stored beside other rows, and of no interest by themselves.
@@ -79,8 +80,5 @@ def backup(file: Path | None, force: bool, directory: Path, as_json: bool) -> No
 
 
 def _listed(counts: Mapping[str, int]) -> str:
-    def counted(table: str, count: int) -> str:
-        one, many = _NOUNS.get(table, (table, f"{table}s"))
-        return f"{count:,} {one if count == 1 else many}"
-
-    return ", ".join(counted(table, count) for table, count in counts.items() if table not in _UNSPOKEN)
+    spoken = ((table, count) for table, count in counts.items() if table not in _UNSPOKEN)
+    return ", ".join(counted(count, *_NOUNS.get(table, (table,))) for table, count in spoken)

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from garrison.base.text import counted
 from garrison.handoff.claims import Conflict
 from garrison.handoff.model import Assignment, Brief, Finding, Receipt, State, Status, Submission, WaveSignal
 from garrison.handoff.places import overlaps
 from garrison.handoff.receipts import latest
 from garrison.handoff.signals import Kind
 from garrison.handoff.survey import Freshness
-from garrison.handoff.wording import clipped, counted, one_line, some
+from garrison.handoff.wording import clipped, one_line, some
 
 KEY_FINDINGS = 5
 STOPPING = (Kind.AGENT_TENNIS, Kind.LOGIC_LOCK)

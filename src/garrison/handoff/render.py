@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from garrison.base.text import counted
 from garrison.handoff.brief import as_toml
 from garrison.handoff.claims import Conflict
 from garrison.handoff.digest import Digest
 from garrison.handoff.model import Artifact, Assignment, Finding, Submission, WaveSignal
 from garrison.handoff.receipts import Gate, outcome
 from garrison.handoff.waves import Merge, WaveStatus
-from garrison.handoff.wording import counted, some
+from garrison.handoff.wording import some
 
 
 def digest_text(digest: Digest) -> str:

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from garrison.base.config import Settings, handoff_settings
 from garrison.base.errors import UserError
+from garrison.base.text import counted
 from garrison.handoff import artifacts, marker, places, stops
 from garrison.handoff.announcing import changing_waves
 from garrison.handoff.marker import Issued, Marker, MarkerCheck
@@ -17,7 +18,7 @@ from garrison.handoff.reading import too_large
 from garrison.handoff.records import Site, now
 from garrison.handoff.sketches import changed_since, sketch_of
 from garrison.handoff.survey import Survey
-from garrison.handoff.wording import clipped, counted, gist
+from garrison.handoff.wording import clipped, gist
 from garrison.ledger.outages import OutageError
 
 _MAX_ELSEWHERE = 100

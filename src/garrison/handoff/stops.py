@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from garrison.base.errors import UserError
+from garrison.base.text import counted
 from garrison.handoff import alarms, artifacts, claims
 from garrison.handoff.model import Assignment, Brief, Reopening, Reported, State, Status, Stop, Wave, WaveSignal
 from garrison.handoff.places import share_ground
 from garrison.handoff.records import Records, now
 from garrison.handoff.signals import Kind
 from garrison.handoff.signals.words import share, terms
-from garrison.handoff.wording import clipped, counted, gist, one_line
+from garrison.handoff.wording import clipped, gist, one_line
 
 # A loop shows in the latest reports, and the search for one runs under the write lock.
 _LOOKED_BACK = 50

@@ -9,12 +9,13 @@ import msgspec
 from msgspec import Struct
 
 from garrison.base.errors import UserError
+from garrison.base.text import counted
 from garrison.handoff import accept, alarms, artifacts, stops
 from garrison.handoff.announcing import changing_waves
 from garrison.handoff.digest import TRUSTED, Digest
 from garrison.handoff.model import Assignment, State, Status, Wave, WaveSignal
 from garrison.handoff.records import Records, Site, now
-from garrison.handoff.wording import counted, remark, some
+from garrison.handoff.wording import remark, some
 
 # An automatic wave that has had no brief for this long takes no more.
 QUIET = timedelta(hours=24)

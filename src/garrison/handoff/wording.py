@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from garrison.base.errors import UserError
+from garrison.base.text import counted as counted
 from garrison.base.text import encodable, folded
 
 MAX_REMARK_CHARS = 1_000
@@ -24,10 +25,6 @@ def gist(text: str) -> str:
 def some(names: Sequence[str], shown: int = 5) -> str:
     """The first few, and how many more there are."""
     return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def remark(text: str | None, name: str) -> str | None:

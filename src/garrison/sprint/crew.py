@@ -4,7 +4,8 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from garrison.handoff.wording import counted, some
+from garrison.base.text import counted
+from garrison.handoff.wording import some
 from garrison.sprint import dispatching, store
 from garrison.sprint.briefs import Order
 from garrison.sprint.copies import Copy

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from garrison.base.text import counted
 from garrison.handoff.accept import accept
 from garrison.handoff.model import Status
 from garrison.handoff.render import digest_text
-from garrison.handoff.wording import counted, some
+from garrison.handoff.wording import some
 from garrison.sprint import briefs, commands, crew, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.model import Halt, Phase, Purpose, Role, SprintState, Worker, WorkerState

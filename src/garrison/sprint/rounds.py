@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from garrison.handoff.wording import clipped, counted, one_line, some
+from garrison.base.text import counted
+from garrison.handoff.wording import clipped, one_line, some
 from garrison.sprint import briefs, commands, crew, gate, review, trees
 from garrison.sprint.copies import Copy
 from garrison.sprint.furnishing import furnished

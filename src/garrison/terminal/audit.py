@@ -1,14 +1,14 @@
 """An audit: a table for each vendor, then the findings."""
 
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console
 from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.diet.audit.model import Audit, File, Section, Total
+from garrison.terminal.printing import joined
 from garrison.terminal.words import short_path
 
 _MAX_ROWS = 12
@@ -33,13 +33,6 @@ def render(audit: Audit, *, everything: bool = False) -> str:
 
 def line(text: str, style: str = "") -> Text:
     return Text("\t".join(map(printable, text.split("\t"))), style)
-
-
-def joined(blocks: Iterable[Iterable[Text]]) -> str:
-    console, filled = Console(highlight=False, emoji=False), filter(None, map(list, blocks))
-    with console.capture() as capture:
-        console.print(Text("\n\n").join(Text("\n").join(block) for block in filled), soft_wrap=True)
-    return capture.get().rstrip("\n")
 
 
 def near(path: str, directory: str) -> str:

@@ -1,13 +1,13 @@
 """The connectors as a table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePath
 
-from rich.console import Console
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.terminal.printing import new_console, plain, rendered
 from garrison.terminal.words import short_path
 from garrison.world.model import Connector, World
 from garrison.world.terms import ConnectorState, Health
@@ -20,25 +20,22 @@ _STATES = {
     ConnectorState.UNKNOWN: ("?", ""),
     ConnectorState.UNUSED: ("-", "dim"),
 }
-_WIDTH_IN_A_PIPE = 160
 
 
 def render(world: World, folder: Path) -> str:
-    console = Console(highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _WIDTH_IN_A_PIPE
+    return rendered(new_console(wide_in_a_pipe=True), _report(world, folder), whole_sentences=True)
+
+
+def _report(world: World, folder: Path) -> Iterator[RenderableType]:
     degraded = [sensor for sensor in world.sensors if sensor.health is Health.DEGRADED]
-    with console.capture() as capture:
-        if world.connectors:
-            console.print(_table(world))
-        elif not degraded:
-            where = printable(short_path(str(folder)))
-            console.print(Text(f"No MCP server is configured for you, for {where} or for any session's project."))
-        if any(c.state not in (ConnectorState.UP, ConnectorState.UNUSED) for c in world.connectors):
-            console.print(Text("Try one with `garrison connectors --probe NAME`.", "dim"))
-        for sensor in degraded:
-            console.print(Text(printable(f"{sensor.name} is degraded: {sensor.problem}"), "yellow"), soft_wrap=True)
-    return "\n".join(line.rstrip() for line in capture.get().splitlines())
+    if world.connectors:
+        yield _table(world)
+    elif not degraded:
+        yield plain(f"No MCP server is configured for you, for {short_path(str(folder))} or for any session's project.")
+    if any(c.state not in (ConnectorState.UP, ConnectorState.UNUSED) for c in world.connectors):
+        yield plain("Try one with `garrison connectors --probe NAME`.", "dim")
+    for sensor in degraded:
+        yield plain(f"{sensor.name} is degraded: {sensor.problem}", "yellow")
 
 
 def _table(world: World) -> Table:
@@ -49,9 +46,7 @@ def _table(world: World) -> Table:
     names = {session.id: session.name for session in world.sessions}
     for connector in sorted(world.connectors, key=lambda connector: list(_STATES).index(connector.state)):
         shape, style = _STATES[connector.state]
-        table.add_row(
-            Text(f"{shape} {connector.state}", style), *(Text(printable(c)) for c in _cells(connector, names))
-        )
+        table.add_row(Text(f"{shape} {connector.state}", style), *map(plain, _cells(connector, names)))
     return table
 
 

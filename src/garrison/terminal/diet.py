@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from garrison.diet.moving.model import Diet
-from garrison.terminal.audit import joined, line, section_rows
+from garrison.terminal.audit import line, section_rows
+from garrison.terminal.printing import joined
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

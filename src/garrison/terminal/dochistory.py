@@ -8,10 +8,11 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.base.text import counted, printable
 from garrison.diet.history import trends
 from garrison.diet.history.model import History
 from garrison.diet.history.trends import Rank, Stacks, Trend, figure
+from garrison.terminal.printing import new_console, rendered
 
 _DOCUMENTS, _MONTHS = 20, 12
 _WIDEST = 100
@@ -31,13 +32,9 @@ _ASCII = _Glyphs("_,-~=+*#", "#=%+@o:")
 
 
 def render(history: History, *, whole: bool = False) -> str:
-    console = Console(highlight=False, emoji=False)
+    console = new_console()
     console.width = min(console.width, _WIDEST)
-    with console.capture() as capture:
-        for part in _Report(console).parts(history, whole):
-            console.print(part)
-    # Tables pad every line to their width.
-    return "\n".join(line.rstrip(" ") for line in capture.get().splitlines())
+    return rendered(console, _Report(console).parts(history, whole))
 
 
 def sparkline(trend: Trend, most: int, steps: str) -> str:
@@ -145,4 +142,4 @@ def _title(title: str, meaning: str) -> Text:
 
 def _more(hidden: int, thing: str) -> Iterator[Text]:
     if hidden:
-        yield Text(f"--all lists {trends.counted(hidden, thing)}.", "dim")
+        yield Text(f"--all lists {counted(hidden, thing)}.", "dim")

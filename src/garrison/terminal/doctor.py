@@ -6,11 +6,11 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from rich.console import Console
 from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.guard.doctor.model import Finding, GuardReport, Outcome, QuotaReport, Report, State, VendorReport
+from garrison.terminal.printing import joined
 from garrison.terminal.words import age
 
 _WIDTH = 80
@@ -31,10 +31,7 @@ def render(report: Report) -> str:
         list(_findings("Worth knowing", report.warnings, "!", "yellow")),
         [_wrapped("Next: ", report.next_step)] if report.next_step else [],
     ]
-    console = Console(highlight=False, emoji=False)
-    with console.capture() as capture:
-        console.print(Text("\n\n").join(Text("\n").join(block) for block in blocks if block), soft_wrap=True)
-    return capture.get().rstrip("\n")
+    return joined(blocks)
 
 
 def _vendor(vendor: VendorReport, now: datetime) -> Iterator[Text]:

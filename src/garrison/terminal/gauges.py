@@ -10,20 +10,20 @@ from rich.segment import SegmentLines
 from rich.table import Table
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.base.text import counted
 from garrison.monitor.gauge import Gauge
 from garrison.terminal.host_load import host_box
-from garrison.terminal.load import UNKNOWN, load_box, size
+from garrison.terminal.load import UNKNOWN, WIDEST_BOX, load_box, size
+from garrison.terminal.printing import new_console, plain, rendered
 from garrison.world.model import Session
 from garrison.world.terms import LOCAL_HOST, Link
 
 _WIDTH_FOR_PLACES = 64
-_WIDEST_BOX = 100
 _FOOT_LINES = 2
 
 
 def show(readings: Iterable[Gauge], *, compact: bool, in_place: bool) -> None:
-    console = Console(highlight=False, emoji=False)
+    console = new_console()
     if in_place and console.is_interactive:
         # On a screen of its own, since a resized terminal would rewrap the lines that are to be overwritten.
         with Live(console=console, screen=True, auto_refresh=False) as live:
@@ -31,10 +31,7 @@ def show(readings: Iterable[Gauge], *, compact: bool, in_place: bool) -> None:
                 live.update(_Screenful(reading, compact), refresh=True)
     else:
         for number, reading in enumerate(readings):
-            with console.capture() as capture:
-                console.print(_Report(reading, compact))
-            lines = [""] * (number > 0) + [line.rstrip(" ") for line in capture.get().splitlines()]
-            print(*lines, sep="\n", flush=True)
+            print("\n" * (number > 0) + rendered(console, [_Report(reading, compact)]), flush=True)
 
 
 @dataclass(frozen=True)
@@ -61,9 +58,7 @@ class _Screenful(_Report):
         foot = Text("\nCtrl-C to stop", "dim")
         if hidden := self.reading.hosts[shown - 1 :]:
             unheard = sum(host.link is not Link.CONNECTED for host in hidden)
-            more = f"{len(hidden)} more {'host' if len(hidden) == 1 else 'hosts'}" + f", {unheard} in fog" * bool(
-                unheard
-            )
+            more = counted(len(hidden), "more host") + (f", {unheard} in fog" if unheard else "")
             foot = Text.assemble("\n", (more, "bold"), (": `garrison top` lists them all. Ctrl-C to stop", "dim"))
         yield foot
 
@@ -74,7 +69,7 @@ def _machines(reading: Gauge, width: int, *, compact: bool) -> Iterator[Renderab
     def trees(host: str) -> list[RenderableType]:
         return [] if reading.sessions is None else [_trees([s for s in reading.sessions if s.host == host], width)]
 
-    box_width, title = min(width, _WIDEST_BOX), LOCAL_HOST if reading.hosts else None
+    box_width, title = min(width, WIDEST_BOX), LOCAL_HOST if reading.hosts else None
     yield Group(load_box(reading.load, box_width, compact=compact, title=title), *trees(LOCAL_HOST))
     for host in reading.hosts:
         box = host_box(host, reading.load.at, box_width, compact=compact)
@@ -100,7 +95,5 @@ def _trees(sessions: Iterable[Session], width: int) -> RenderableType:
             session.vendor,
             session.worktree and (PurePath(session.worktree).name or session.worktree),
         ]
-        table.add_row(
-            *(Text(printable(cell)) if cell else Text(UNKNOWN, "dim") for cell in cells[: len(table.columns)])
-        )
+        table.add_row(*(plain(cell) if cell else Text(UNKNOWN, "dim") for cell in cells[: len(table.columns)]))
     return table if table.rows else Text("No agent is running.", "dim")

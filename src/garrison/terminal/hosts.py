@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from garrison.terminal import marks, words
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.quota import quota_lines
 from garrison.world.model import Host
 from garrison.world.terms import Link

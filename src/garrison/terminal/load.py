@@ -13,17 +13,17 @@ from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.measure import Measurement
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.base.text import counted, printable
+from garrison.terminal.words import steady
 from garrison.world.load import SAMPLES, Cpu, Gpu, History, Load, Pool
 
 UNKNOWN = "unknown"
+WIDEST_BOX = 100
 _HIGH_PERCENT, _FULL_PERCENT = 70, 90
 _WARM_C, _HOT_C = 80, 95
 _LEAST_DESCRIPTION = 5
 _LEAST_BEFORE_ASIDE = 16
 _LEAST_FRAMED_NOTE = 36
-# Terminals disagree on the width of what joiners and emoji selectors make.
-_SHAPERS = dict.fromkeys(map(ord, "\u200c\u200d\ufe0e\ufe0f"))
 
 
 class _Glyphs(NamedTuple):
@@ -193,16 +193,12 @@ def _processor(cpu: Cpu) -> str:
     if cpu.cores and cpu.threads and cpu.cores != cpu.threads:
         count = f"{cpu.cores}c/{cpu.threads}t"
     elif cpu.cores:
-        count = _counted(cpu.cores, "core")
+        count = counted(cpu.cores, "core")
     else:
-        count = _counted(cpu.threads, "thread") if cpu.threads else f"cores {UNKNOWN}"
+        count = counted(cpu.threads, "thread") if cpu.threads else f"cores {UNKNOWN}"
     if cpu.limit_cores:
         count += f" (limit {cpu.limit_cores:g})"
     return f"{count}, {cpu.name}" if cpu.name else count
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
 
 
 def _modules(load: Load) -> str:
@@ -264,7 +260,7 @@ def _glyphs(options: ConsoleOptions) -> _Glyphs:
 
 
 def _showable(text: str, glyphs: _Glyphs) -> str:
-    safe = printable(text).translate(_SHAPERS)
+    safe = steady(printable(text))
     return safe.encode("ascii", "backslashreplace").decode() if glyphs is _ASCII else safe
 
 

@@ -1,7 +1,4 @@
-"""The shapes, words and colours that every view of the World in a terminal shares. No colour speaks alone.
-
-Outside text goes through `plain`, so that it is never taken for markup or for an escape sequence.
-"""
+"""The shapes, words and colours that every view of the World in a terminal shares. No colour speaks alone."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -9,8 +6,9 @@ from pathlib import PurePath
 
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.base.text import counted
 from garrison.terminal import words
+from garrison.terminal.printing import plain
 from garrison.world.model import Alert, Host, Session, World
 from garrison.world.observations import SensorRead
 from garrison.world.terms import LOCAL_HOST, Activity, AlertKind, Health, Link, Mode, Severity, Stage, Weather
@@ -46,10 +44,6 @@ _SHAPES = {
 }
 
 
-def plain(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
-
-
 def badge(alert: Alert) -> Text:
     return plain(BADGES[alert.kind], SEVERITIES[alert.severity])
 
@@ -60,7 +54,7 @@ def story(alert: Alert) -> Text:
 
 def asides(world: World) -> Iterator[str]:
     unseen = len(in_fog(world))
-    yield f"weather: {world.weather}" + (f", fog on {unseen} {'host' if unseen == 1 else 'hosts'}" if unseen else "")
+    yield f"weather: {world.weather}" + (f", fog on {counted(unseen, 'host')}" if unseen else "")
     if world.handoff_streak:
         yield f"clean handoffs in a row: {world.handoff_streak}"
     if world.silenced_alerts:

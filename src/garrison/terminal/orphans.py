@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from garrison.base.text import printable
+from garrison.base.text import counted, printable
 from garrison.terminal import words
+from garrison.terminal.printing import new_console, plain, rendered
 from garrison.world.cleanup import Inspection, Leftover, Leftovers, Member, RecordedStop, Refusal, StopReport
 from garrison.world.terms import LOCAL_HOST
-
-_WIDTH_IN_A_PIPE = 160
 
 
 def command(host: str) -> str:
@@ -20,14 +19,14 @@ def command(host: str) -> str:
 
 
 def leftovers(found: Leftovers, *, host: str = LOCAL_HOST) -> str:
-    parts: list[RenderableType] = [_text(f"No orphans{words.on(host)}.")]
+    parts: list[RenderableType] = [plain(f"No orphans{words.on(host)}.")]
     if found.orphans:
         memory = _size(sum(orphan.memory_bytes or 0 for orphan in found.orphans) or None)
         hint = f"Next: `{command(host)} inspect PID` (or --all), or `{command(host)} keep PID`."
         title = f"{_count(found.orphans)} left running{words.on(host)}, using {memory}"
-        parts = [_text(title, "bold"), _table(found.orphans, found, host), _text(hint, "dim")]
+        parts = [plain(title, "bold"), _table(found.orphans, found, host), plain(hint, "dim")]
     if found.kept:
-        parts += ["", _text(f"Kept{words.on(host)}", "bold"), _table(found.kept, found, host)]
+        parts += ["", plain(f"Kept{words.on(host)}", "bold"), _table(found.kept, found, host)]
     return _render(parts)
 
 
@@ -36,16 +35,16 @@ def inspection(result: Inspection, *, host: str = LOCAL_HOST) -> str:
     for top in result.processes:
         where = f" in {words.short_path(top.worktree, host)}" if top.worktree else ""
         what = _describe(top) + words.on(host)
-        parts.append(_text(f"{what} has no owner. It was left by {top.vendor}{where}.", "bold"))
-        parts += [_text(f"  with {_describe(child)}") for child in top.children]
-        parts += [_text(f"  but not {_describe(shared)}, which is shared", "dim") for shared in top.spared]
+        parts.append(plain(f"{what} has no owner. It was left by {top.vendor}{where}.", "bold"))
+        parts += [plain(f"  with {_describe(child)}") for child in top.children]
+        parts += [plain(f"  but not {_describe(shared)}, which is shared", "dim") for shared in top.spared]
     parts += _refusals(result.refusals, host)
     if not (result.token and result.expires_at):
         return _render(parts)
     everyone = [member for top in result.processes for member in (top, *top.children)]
     until = f"{result.expires_at.astimezone():%H:%M:%S}"
     parts.append(
-        _text(f"Nothing has been stopped. To stop {_count(everyone)}{words.on(host)}, run this before {until}:")
+        plain(f"Nothing has been stopped. To stop {_count(everyone)}{words.on(host)}, run this before {until}:")
     )
     return f"{_render(parts)}\n  {command(host)} stop {printable(result.token)}"
 
@@ -58,29 +57,29 @@ def stops(recorded: Sequence[RecordedStop], *, host: str = LOCAL_HOST) -> str:
     parts: list[RenderableType] = []
     for entry in recorded:
         names = ", ".join(f"{top.program} (pid {top.pid})" for top in entry.inspected)
-        parts.append(_text(f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {names}{words.on(host)}", "bold"))
-        unfinished = [_text("Not finished: what became of them is unknown.")]
+        parts.append(plain(f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}  {names}{words.on(host)}", "bold"))
+        unfinished = [plain("Not finished: what became of them is unknown.")]
         parts += [Text("  ") + line for line in (_outcome(entry.report, host) if entry.report else unfinished)]
-    return _render(parts or [_text(f"No stop is recorded{words.on(host)}.")])
+    return _render(parts or [plain(f"No stop is recorded{words.on(host)}.")])
 
 
 def _outcome(report: StopReport, host: str) -> Iterator[Text]:
     for member in report.stopped:
         how = f"after {member.signal}" if member.signal else "without a signal"
-        yield _text(f"Gone {how}: {_describe(member)}{words.on(host)}", "green")
+        yield plain(f"Gone {how}: {_describe(member)}{words.on(host)}", "green")
     for survivor in report.survivors:
-        yield _text(f"Still running: {_describe(survivor)}{words.on(host)}", "bold red")
+        yield plain(f"Still running: {_describe(survivor)}{words.on(host)}", "bold red")
     if report.survivors:
-        yield _text(f"A process that began after the inspection gets no signal. `{command(host)}` lists what is left.")
+        yield plain(f"A process that began after the inspection gets no signal. `{command(host)}` lists what is left.")
     yield from _refusals(report.refusals, host)
     if report.refusals:
-        yield _text("Nothing was stopped.")
+        yield plain("Nothing was stopped.")
 
 
 def _refusals(refusals: Iterable[Refusal], host: str) -> Iterator[Text]:
     for refusal in refusals:
-        yield _text(f"Refused{words.on(host)}: {refusal.reason}", "yellow")
-        yield _text(f"  {refusal.advice}")
+        yield plain(f"Refused{words.on(host)}: {refusal.reason}", "yellow")
+        yield plain(f"  {refusal.advice}")
 
 
 def _table(rows: Sequence[Leftover], found: Leftovers, host: str) -> Table:
@@ -105,7 +104,7 @@ def _table(rows: Sequence[Leftover], found: Leftovers, host: str) -> Table:
             " ".join([*map(str, row.ports), *(["unix"] if row.sockets else [])]) or "-",
             "" if depth else origin,
         )
-        table.add_row(*map(_text, cells))
+        table.add_row(*map(plain, cells))
     return table
 
 
@@ -116,7 +115,7 @@ def _describe(member: Member) -> str:
 
 
 def _count(members: Sequence[Member]) -> str:
-    return "1 process" if len(members) == 1 else f"{len(members)} processes"
+    return counted(len(members), "process", "processes")
 
 
 def _size(size_bytes: int | None) -> str:
@@ -125,16 +124,5 @@ def _size(size_bytes: int | None) -> str:
     return f"{size_bytes / 2**30:.1f}G" if size_bytes >= 2**30 else f"{max(1, round(size_bytes / 2**20))}M"
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)
-
-
 def _render(parts: Iterable[RenderableType]) -> str:
-    console = Console(highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _WIDTH_IN_A_PIPE
-    with console.capture() as capture:
-        for part in parts:
-            # A sentence is left for the terminal to wrap, so that a command in it can be copied.
-            console.print(part, soft_wrap=not isinstance(part, Table))
-    return "\n".join(line.rstrip() for line in capture.get().splitlines())
+    return rendered(new_console(wide_in_a_pipe=True), parts, whole_sentences=True)

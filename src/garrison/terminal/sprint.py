@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from garrison.handoff.wording import clipped, counted, one_line, some
+from garrison.base.text import counted
+from garrison.handoff.wording import clipped, one_line, some
 from garrison.processes.keeping import Ending, Straggler
 from garrison.sprint import budget
 from garrison.sprint.account import Account, Outcome

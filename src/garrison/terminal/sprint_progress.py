@@ -3,12 +3,12 @@
 import time
 from contextlib import suppress
 
-from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.sprint.model import Sprint
+from garrison.terminal.printing import ProgressConsole
 from garrison.terminal.sprint import activity
 
 _REDRAW_EVERY_S = 0.25
@@ -18,8 +18,7 @@ class LiveProgress:
     """A terminal or a pipe that has gone away stops nothing: the sprint still has to wind up."""
 
     def __init__(self) -> None:
-        self._console = Console(stderr=True, highlight=False, emoji=False)
-        self._console.on_broken_pipe = lambda: None  # type: ignore[method-assign]
+        self._console = ProgressConsole()
         self._live = Live(
             console=self._console, auto_refresh=False, transient=True, redirect_stdout=False, redirect_stderr=False
         )

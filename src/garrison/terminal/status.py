@@ -2,31 +2,24 @@
 
 from collections.abc import Iterator
 
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from garrison.base.paths import config_file
 from garrison.terminal import marks, words
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import new_console, plain, rendered
 from garrison.terminal.quota import quota_lines
 from garrison.world.model import Alert, World
 from garrison.world.terms import Activity, Severity
 
 _WIDTH_FOR_MODELS = 100
 _WIDTH_FOR_VENDORS_AND_HOSTS, _WIDTH_FOR_MODELS_AND_HOSTS = 100, 130
-_WIDTH_IN_A_PIPE = 160
 
 
 def render(world: World) -> str:
-    console = Console(highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = _WIDTH_IN_A_PIPE
-    with console.capture() as capture:
-        for part in _report(world, console.width):
-            console.print(part)
-    # Tables pad every line to their width.
-    return "\n".join(line.rstrip() for line in capture.get().splitlines())
+    console = new_console(wide_in_a_pipe=True)
+    return rendered(console, _report(world, console.width))
 
 
 def _report(world: World, width: int) -> Iterator[RenderableType]:

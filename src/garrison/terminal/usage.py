@@ -9,8 +9,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from garrison.base.text import printable
-from garrison.handoff.wording import counted, some
+from garrison.base.text import counted, printable
+from garrison.handoff.wording import some
+from garrison.terminal.printing import new_console, plain, rendered
 from garrison.terminal.words import short_path
 from garrison.usage.reports import Report, Row, SessionRow
 from garrison.usage.scanning import Scan
@@ -47,17 +48,14 @@ class _Column(NamedTuple):
 
 
 def usage_console() -> Console:
-    console = Console(highlight=False, emoji=False)
+    console = new_console()
     if not console.is_terminal and "COLUMNS" not in os.environ:
         console.width = _WIDTH_IN_A_PIPE
     return console
 
 
 def print_all(console: Console, parts: Sequence[RenderableType]) -> None:
-    with console.capture() as capture:
-        for part in parts:
-            console.print(part, soft_wrap=not isinstance(part, Table))
-    print(*(line.rstrip(" ") for line in capture.get().splitlines()), sep="\n", flush=True)
+    print(rendered(console, parts, whole_sentences=True), flush=True)
 
 
 def report_parts(
@@ -72,7 +70,7 @@ def report_parts(
     """`most` keeps the latest days, or the largest of other rows."""
     if not report.rows:
         advice = "Try it without the filters." if filtered else "docs/vendors.md says where Garrison looks."
-        return [_text(f"No usage was found. {advice}"), *_gaps(scan)]
+        return [plain(f"No usage was found. {advice}"), *_gaps(scan)]
     rows = report.rows[-most:] if most and report.by == "day" else report.rows[:most]
     notes = []
     if left_out := len(report.rows) - len(rows):
@@ -82,15 +80,15 @@ def report_parts(
         notes.append(f"No price is known for {some(report.unpriced_models)}.{advice}")
     if not compact:
         notes.append("Bars show tokens. Costs are at API list prices. Tax paid for context beyond the handoff goal.")
-    return [_table(report, rows, console, compact), *(_text(note, "dim") for note in notes), *_gaps(scan)]
+    return [_table(report, rows, console, compact), *(plain(note, "dim") for note in notes), *_gaps(scan)]
 
 
 def session_parts(tax: SessionTax, scan: Scan, console: Console) -> list[RenderableType]:
     total, turns = tax.total, [turn for turn in tax.turns if turn.context_tokens]
     helpers = f", with {counted(tax.subagents, 'subagent')}" if tax.subagents else ""
     parts: list[RenderableType] = [
-        _text(f"{tax.session} ({tax.vendor}) in {short_path(tax.project)}", "bold"),
-        _text(f"{counted(total.calls, 'request')}{helpers}: {amount(total.tokens)} tokens, {_cost(total)}."),
+        plain(f"{tax.session} ({tax.vendor}) in {short_path(tax.project)}", "bold"),
+        plain(f"{counted(total.calls, 'request')}{helpers}: {amount(total.tokens)} tokens, {_cost(total)}."),
     ]
     if turns:
         parts += ["", *_chart(turns, console), ""]
@@ -99,15 +97,15 @@ def session_parts(tax: SessionTax, scan: Scan, console: Console) -> list[Rendera
         share = f"{total.tax_tokens / total.tokens:.0%} of its tokens"
         cost = "at an unknown price" if total.tax_usd is None else f"for {dollars(total.tax_usd)}"
         carried = f"{amount(total.tax_tokens)} tokens ({share}) were carried beyond the handoff goal, {cost}"
-        parts.append(_text(f"Context tax: {carried}. {beyond} of its own {len(turns)} requests were over.", "bold"))
+        parts.append(plain(f"Context tax: {carried}. {beyond} of its own {len(turns)} requests were over.", "bold"))
     else:
-        parts.append(_text("Context tax: none. No request is known to have passed the handoff goal."))
+        parts.append(plain("Context tax: none. No request is known to have passed the handoff goal."))
     return [*parts, *_gaps(scan)]
 
 
 def tool_parts(rows: Sequence[ToolRow]) -> list[RenderableType]:
     if not rows:
-        return [_text("No tool call is recorded. Hooks record them after `garrison install`, and keep them 30 days.")]
+        return [plain("No tool call is recorded. Hooks record them after `garrison install`, and keep them 30 days.")]
     table = Table(box=None, pad_edge=False, header_style="dim")
     table.add_column("Vendor")
     table.add_column("Tool")
@@ -116,13 +114,10 @@ def tool_parts(rows: Sequence[ToolRow]) -> list[RenderableType]:
     for row in rows:
         times = ("?" if ms is None else _duration(ms) for ms in (row.median_ms, row.total_ms))
         sizes = ("?" if n is None else f"{amount(n)}B" for n in (row.input_bytes, row.output_bytes, row.saved_bytes))
-        table.add_row(
-            *map(
-                _text, (row.vendor, row.tool, *map("{:,}".format, (row.calls, row.failed, row.denied)), *times, *sizes)
-            )
-        )
+        counts = (f"{count:,}" for count in (row.calls, row.failed, row.denied))
+        table.add_row(*map(plain, (row.vendor, row.tool, *counts, *times, *sizes)))
     unknown = sum(row.unknown_outcome for row in rows)
-    return [table, *([_text(f"Of {counted(unknown, 'call')}, the outcome is unknown.", "dim")] if unknown else [])]
+    return [table, *([plain(f"Of {counted(unknown, 'call')}, the outcome is unknown.", "dim")] if unknown else [])]
 
 
 def amount(count: float) -> str:
@@ -230,15 +225,15 @@ def _chart(turns: Sequence[Turn], console: Console) -> Iterator[Text]:
                 line.append(glyphs.goal if level == goal_line else " ")
         yield line
     span = f"{turns[0].at:%Y-%m-%d %H:%M} to {turns[-1].at:%Y-%m-%d %H:%M}"
-    yield _text(f"{'':11} The context of {counted(len(turns), 'request')}, {span}", "dim")
+    yield plain(f"{'':11} The context of {counted(len(turns), 'request')}, {span}", "dim")
 
 
 def _gaps(scan: Scan) -> Iterator[Text]:
-    yield from (_text(problem, "yellow") for problem in scan.problems[:3])
+    yield from (plain(problem, "yellow") for problem in scan.problems[:3])
     if len(scan.problems) > 3:
-        yield _text(f"And {len(scan.problems) - 3:,} more, which --json lists.", "yellow")
+        yield plain(f"And {len(scan.problems) - 3:,} more, which --json lists.", "yellow")
     if scan.bad_lines:
-        yield _text(f"Not counted, since damaged: {counted(scan.bad_lines, 'line')} of the transcripts.", "yellow")
+        yield plain(f"Not counted, since damaged: {counted(scan.bad_lines, 'line')} of the transcripts.", "yellow")
 
 
 def _duration(ms: int) -> str:
@@ -247,7 +242,3 @@ def _duration(ms: int) -> str:
 
 def _glyphs(console: Console) -> _Glyphs:
     return _ASCII if console.options.ascii_only else _UNICODE
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style)

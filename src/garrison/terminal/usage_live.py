@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _WORTH_SHOWING_BYTES = 20_000_000
 _TERMINAL_EVERY_S, _PIPE_EVERY_S = 0.1, 5
-_WIDEST_BOX = 100
 
 
 @contextmanager
@@ -49,11 +48,11 @@ def beside_load(
     from rich.live import Live
     from rich.text import Text
 
-    from garrison.terminal.load import load_box
+    from garrison.terminal.load import WIDEST_BOX, load_box
     from garrison.terminal.usage import print_all
 
     def frame(load: "Load") -> list["RenderableType"]:
-        box = load_box(load, min(console.width, _WIDEST_BOX), compact=compact)
+        box = load_box(load, min(console.width, WIDEST_BOX), compact=compact)
         return [box, *usage(console.height - len(console.render_lines(box)) - 1)]
 
     if in_place and console.is_interactive:

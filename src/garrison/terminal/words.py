@@ -5,6 +5,8 @@ from datetime import datetime
 
 from garrison.world.terms import LOCAL_HOST
 
+_SHAPERS = dict.fromkeys(map(ord, "\u200c\u200d\ufe0e\ufe0f"))
+
 
 def tokens(count: int) -> str:
     if count < 1000:
@@ -25,6 +27,11 @@ def short_path(path: str, host: str = LOCAL_HOST) -> str:
         return path
     home = os.path.expanduser("~").rstrip("/")
     return "~" + path.removeprefix(home) if home and f"{path}/".startswith(f"{home}/") else path
+
+
+def steady(text: str) -> str:
+    """Without joiners and emoji selectors, since terminals disagree on the width of what those make."""
+    return text.translate(_SHAPERS)
 
 
 def on(host: str) -> str:

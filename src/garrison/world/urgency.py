@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from garrison.base.text import counted
 from garrison.world.model import Alert, Host, Session
 from garrison.world.terms import Activity, AlertKind, Link, Severity
 
@@ -24,11 +25,11 @@ def headline(roots: Iterable[Session], alerts: Sequence[Alert], hosts: Sequence[
     urgent = sum(alert.severity is not Severity.NOTICE for alert in alerts)
     activities = Counter(root.activity for root in roots)
     parts = [f"{urgent} {'needs' if urgent == 1 else 'need'} you"] if urgent else []
-    counted = (Activity.WORKING, Activity.IDLE, Activity.UNKNOWN)
-    parts += [f"{activities[activity]} {activity}" for activity in counted if activities[activity]]
+    told = (Activity.WORKING, Activity.IDLE, Activity.UNKNOWN)
+    parts += [f"{activities[activity]} {activity}" for activity in told if activities[activity]]
     if not parts and activities[Activity.AWAITING_INPUT]:
         parts.append(f"{activities[Activity.AWAITING_INPUT]} waiting")
     for link in (Link.LOST, Link.CONNECTING):
         if count := sum(host.link is link for host in hosts):
-            parts.append(f"{count} {'host' if count == 1 else 'hosts'} {link}")
+            parts.append(f"{counted(count, 'host')} {link}")
     return ", ".join(parts) or "No agents running"

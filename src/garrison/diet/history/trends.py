@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from garrison.base.text import counted
 from garrison.diet.history.measure import BYTES_PER_TOKEN
 from garrison.diet.history.model import Document, History
 from garrison.diet.history.totals import known_sum
@@ -60,10 +61,6 @@ def headline(history: History) -> str:
     documents = counted(len(history.documents), "document") + (f" ({removed:,} removed)" if removed else "")
     work = counted(stats.commits, "commit"), counted(stats.blobs, "blob"), counted(stats.cache_hits, "cache hit")
     return ", ".join([documents, *work, f"{stats.latency_ms:,.0f} ms"])
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 def figure(tokens: int | None) -> str:

@@ -4,6 +4,8 @@ import os
 import time
 from collections.abc import Iterator
 
+from garrison.base.text import counted
+
 _MAX_INDEX_BYTES = 32 << 20
 _PATIENCE_S = 0.4
 _STAT_BYTES = 40
@@ -14,7 +16,7 @@ _EXTENDED = _SKIP_WORKTREE = 0x4000
 def age(seconds: float) -> str:
     for unit, size in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
         if seconds >= size:
-            return f"{_counted(int(seconds // size), unit)} ago"
+            return f"{counted(int(seconds // size), unit)} ago"
     return "under a minute ago"
 
 
@@ -26,7 +28,7 @@ def freshness(root: str, git_dir: str, since: float, then: str | None, now: str 
         return "freshness unknown" if then == now else "may be stale: HEAD has moved since"
     moved = "" if then == now else ", and HEAD has moved"
     if touched:
-        return f"may be stale: {_counted(touched, 'tracked file')} changed since{moved}"
+        return f"may be stale: {counted(touched, 'tracked file')} changed since{moved}"
     return f"fresh: no tracked file has changed since{moved.replace('and', 'though')}"
 
 
@@ -79,7 +81,3 @@ def _varint(data: bytes, at: int) -> tuple[int, int]:
         at += 1
         value = (value + 1) << 7 | data[at] & 0x7F
     return value, at + 1
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from garrison.base.text import printable
+from garrison.base.text import counted, printable
 from garrison.handoff.baton.model import Resumed, Written
 from garrison.handoff.model import Receipt
 from garrison.handoff.receipts import outcome
-from garrison.handoff.wording import counted
 from garrison.world.terms import HANDOFF_FILE
 
 _LISTED_FILES = 40

@@ -6,26 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FrameType
 
-from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from garrison.classify import Listener
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import ProgressConsole, plain
 
 _PIPE_EVERY_S = 10
 _STOPPING = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """Rich would exit. Ctrl-C ends a `| tee` at once, while paid replies are still on their way."""
-        self.quiet = True
-
-
 @contextmanager
 def listening() -> Iterator[Listener]:
     """The first Ctrl-C lets the calls under way finish, since they are paid for. The second does not wait."""
-    console = _Console(stderr=True, highlight=False)
+    console = ProgressConsole()
     columns = "Classifying", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, redirect_stdout=False)
     task, next_at, is_told = bar.add_task(""), time.monotonic() + _PIPE_EVERY_S, False

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
+from garrison.base.text import counted
 from garrison.classify import State, Status, Validation
 from garrison.classify.costs import dollars
-from garrison.handoff.wording import counted
 from garrison.terminal.columns import aligned
 from garrison.terminal.words import age, short_path
 from garrison.world.terms import BatchState

@@ -7,7 +7,7 @@ from textual.events import Key
 
 from garrison.base.text import folded
 from garrison.classify import Category, Result, Review
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.canvas import Canvas
 from garrison.terminal.top.frame import keys_line
 from garrison.terminal.whole_screen import WholeScreen

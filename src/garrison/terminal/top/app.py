@@ -17,7 +17,7 @@ from garrison.base.config import Settings
 from garrison.base.errors import UserError
 from garrison.monitor.loop import polling
 from garrison.monitor.source import Source
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.canvas import Canvas
 from garrison.terminal.top.cleanup import CleanupDialog
 from garrison.terminal.top.cursor import Cursor

@@ -19,8 +19,9 @@ from garrison.base.errors import UserError
 from garrison.monitor.source import Cleaner, Source, cleaner
 from garrison.terminal import words
 from garrison.terminal.load import size
-from garrison.terminal.marks import place, plain
+from garrison.terminal.marks import place
 from garrison.terminal.orphans import command
+from garrison.terminal.printing import plain
 from garrison.terminal.top.dialog import Dialog
 from garrison.world.cleanup import UNIX_SOCKETS, Inspection, Member, Refusal, StopReport
 from garrison.world.model import BackgroundProcess

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-# Terminals disagree on the width of what joiners and emoji selectors make.
-_SHAPERS = dict.fromkeys(map(ord, "\u200c\u200d\ufe0e\ufe0f"))
+from garrison.terminal.words import steady
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,8 @@ def line_up(columns: Sequence[Column], rows: Sequence[Sequence[Text]], width: in
 
 def fit(text: Text, width: int, *, right: bool = False) -> Text:
     """Exactly this wide."""
-    steady = text.plain.translate(_SHAPERS)
-    fitted = text.copy() if steady == text.plain else Text(steady, text.style)
+    letters = steady(text.plain)
+    fitted = text.copy() if letters == text.plain else Text(letters, text.style)
     fitted.truncate(max(width, 1), overflow="ellipsis")
     space = " " * (width - fitted.cell_len)
     return Text.assemble(space, fitted) if right else Text.assemble(fitted, space)

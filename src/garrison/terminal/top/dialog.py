@@ -11,7 +11,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.canvas import is_unicode, showable
 from garrison.terminal.top.frame import keys_line
 

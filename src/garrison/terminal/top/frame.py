@@ -8,7 +8,7 @@ from rich.text import Text
 
 from garrison.base.text import printable
 from garrison.terminal import marks, words
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.columns import fit
 from garrison.terminal.top.load_panel import LoadPanel
 from garrison.terminal.top.rows import Row, Section, host_of

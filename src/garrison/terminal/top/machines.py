@@ -7,7 +7,7 @@ from rich.text import Text
 
 from garrison.terminal import hosts, marks, words
 from garrison.terminal.load import percentage
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.columns import Column
 from garrison.terminal.top.rows import Entry, Row, Section, tabled
 from garrison.world.load import Load

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from garrison.terminal import marks, words
 from garrison.terminal.load import size
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.quota import BAR_CELLS, quota_cells
 from garrison.terminal.top.columns import Column
 from garrison.terminal.top.machines import hosts_section, with_host_column

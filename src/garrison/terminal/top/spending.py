@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from garrison.base.errors import UserError
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.dialog import Dialog
 from garrison.terminal.usage import report_parts
 from garrison.usage.background import History, ScanState

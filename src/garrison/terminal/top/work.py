@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from garrison.handoff.wording import counted
+from garrison.base.text import counted
 from garrison.terminal import marks, words
-from garrison.terminal.marks import plain
+from garrison.terminal.printing import plain
 from garrison.terminal.top.columns import Column
 from garrison.terminal.top.machines import with_host_column
 from garrison.terminal.top.rows import Entry, Row, Section, tabled

@@ -37,7 +37,7 @@ export function roomStanding(room, census) {
   const sessions = census.occupantsOf(room).map(({ session }) => session);
   const batches = census.batchesIn(room);
   const worst = census.alertsIn(room).find(({ severity, silence }) => severity !== "notice" && !silence);
-  const who = [headcount(sessions), batches.length === 1 ? "1 batch" : batches.length && `${batches.length} batches`];
+  const who = [headcount(sessions), batches.length && counted(batches.length, "batch", "batches")];
   return { sessions, batches, worst, words: who.filter(Boolean).join(", ") || "Vacant" };
 }
 
@@ -74,8 +74,7 @@ export function batchProgress({ done, total }) {
 export function bayWords(host, census) {
   if (!census.isHeard(host)) return "Unknown";
   const [connectors, processes] = [census.connectorsOn(host), census.processesOn(host)];
-  const running = `${processes.length} ${processes.length === 1 ? "process" : "processes"}`;
-  return `${counted(connectors.length, "connector")}, ${running}`;
+  return `${counted(connectors.length, "connector")}, ${counted(processes.length, "process", "processes")}`;
 }
 
 /** @param {World} world */

@@ -46,8 +46,8 @@ export function tokens(count) {
  * @param {number} count
  * @param {string} noun
  */
-export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? noun : plural}`;
 }
 
 /** @param {number} ms */

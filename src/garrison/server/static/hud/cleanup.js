@@ -2,7 +2,7 @@
 
 import { allowance } from "../core/cleanup.js";
 import { LOCAL } from "../core/hosts.js";
-import { bytes, dotted } from "../core/words.js";
+import { bytes, counted, dotted } from "../core/words.js";
 import { inspectOrphans, stopOrphans } from "../link/api.js";
 import { h, patch } from "./dom.js";
 import { withCode } from "./inspect/parts.js";
@@ -70,7 +70,7 @@ export function mountCleanup(dialog, token, now) {
       return page("Refused", [list, ...refusals.map((refusal) => refused(refusal, true))], rest, again());
     }
     const left = Math.ceil((Date.parse(expires_at ?? "") - now()) / 1000);
-    const label = `Stop ${members.length === 1 ? "1 process" : `${members.length} processes`}`;
+    const label = `Stop ${counted(members.length, "process", "processes")}`;
     const verdict = h("p", {}, "No live session owns any of these. Nothing has been stopped yet.");
     if (left <= 0) return page("This inspection has expired", [list], again());
     const button = h("button.plate.danger", { key: "stop", onclick: () => stop(ticket) }, label);

@@ -124,7 +124,7 @@ export function groundsRows(scene) {
       key: keyOf("bay"),
       sprite: CONSOLES.unused,
       name: "Comms and power",
-      kind: "Comms and power",
+      kind: "The bay",
       state: bayWords(LOCAL, scene.census),
       detail: "",
     }),

@@ -1,5 +1,6 @@
 // What the two charts show, as columns of stacked parts. However long the history, there are few columns.
 
+import { groupBy } from "../../core/groups.js";
 import { dotted, vendorName } from "../../core/words.js";
 import { amount, minuteOf, roundAmount, taxOf } from "./figures.js";
 
@@ -55,7 +56,7 @@ export function dayPlot(vendors, measure, { since, until }, today) {
   const daysEach = days <= MOST_COLUMNS ? 1 : WEEK_DAYS * Math.ceil(days / MOST_COLUMNS / WEEK_DAYS);
   const stacks = Object.entries(vendors).map(([series, rows]) => ({
     series,
-    rowsAt: grouped(rows, (row) => Math.floor((dayNumber(row.key) - first) / daysEach)),
+    rowsAt: groupBy(rows, (row) => Math.floor((dayNumber(row.key) - first) / daysEach)),
   }));
   const columns = Array.from({ length: Math.ceil(days / daysEach) }, (_, place) => {
     const parts = stacks.flatMap(({ series, rowsAt }) => {
@@ -130,17 +131,6 @@ function heightOf(parts) {
 /** @param {number[]} values */
 function sum(values) {
   return values.reduce((a, b) => a + b, 0);
-}
-
-/**
- * @param {Row[]} rows
- * @param {(row: Row) => number} placeOf
- */
-function grouped(rows, placeOf) {
-  /** @type {Map<number, Row[]>} */
-  const groups = new Map();
-  for (const row of rows) groups.set(placeOf(row), [...(groups.get(placeOf(row)) ?? []), row]);
-  return groups;
 }
 
 /**
