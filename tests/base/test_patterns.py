@@ -1,10 +1,13 @@
-"""Texts on which a pattern once searched to the end from every position."""
+"""Texts on which a pattern could search to the end from every position, and patterns that a Python misreads."""
 
+import ast
+import re
 import time
 from pathlib import Path
 
 import pytest
 
+import garrison
 from garrison.diet.outline import Outline
 from garrison.guard.leasing.shell import UNKNOWN, commands
 from garrison.release.documents import Document
@@ -61,3 +64,16 @@ def test_time_follows_size(case):
 @pytest.mark.parametrize("step", ["cd $PWD$PWD; ", "cd a; "])
 def test_a_folder_that_a_script_keeps_lengthening_becomes_unknown(step):
     assert commands(step * 200 + "ls", "/shop") == [(["ls"], UNKNOWN)]
+
+
+def has_deep_possessive_group(pattern):
+    bare = re.sub(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]", "x", pattern)
+    return bool(re.search(r"\)(?:[*+?]|\{[\d,]+\})\+", re.sub(r"\(\?:[^()*+?{]*\)", "x", bare)))
+
+
+def test_no_possessive_group_holds_a_repeat_or_a_lookahead():
+    """Before 3.11.5, as on Debian 12, such a group keeps what its last, failed round took. `(?>(?:...)*)` does not."""
+    assert all(map(has_deep_possessive_group, [r"(?:(?!a).)*+", r"(?:\.\w++){0,3}+"]))
+    trees = (ast.parse(file.read_text()) for file in Path(garrison.__file__).parent.rglob("*.py"))
+    texts = (node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    assert [text for text in texts if isinstance(text, str) and has_deep_possessive_group(text)] == []

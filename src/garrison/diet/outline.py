@@ -22,9 +22,9 @@ _INLINE = MarkdownIt()
 _HIDDEN = re.compile(
     r"\\.|(?P<ticks>`++)(?P<code>.{0,2000}?[^`])(?P=ticks)(?!`)|`++|(?P<comment><!--.*?(?:-->|\Z))", re.DOTALL
 )
-_TARGET = r"(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?:\\.|\([^\s()]*+\)|[^\s()\\])++))"
+_TARGET = r"(?:<(?P<angled>[^<>\n]*)>|(?P<bare>(?>(?:\\.|\([^\s()]*+\)|[^\s()\\])+)))"
 # It may run on to the next line of a quotation.
-_GAP = r"[ \t]*+(?:\n[ \t>]*+)?+"
+_GAP = r"[ \t]*+(?>(?:\n[ \t>]*+)?)"
 _INLINE_LINK = re.compile(rf"""(?<!\\)\]\({_GAP}{_TARGET}{_GAP}(?:"[^"]*+"|'[^']*+'|\([^()]*+\))?{_GAP}\)""")
 _DEFINITION = re.compile(rf"\]:{_GAP}{_TARGET}")
 _ATTRIBUTE = re.compile(r"""\s(?:href|src)=(["'])(?P<bare>[^\n]{0,2000}?)\1""")

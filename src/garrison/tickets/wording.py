@@ -118,7 +118,7 @@ def _fields(document: Document) -> Iterator[_Field]:
 def _status(value: str) -> tuple[Status | None, str | None]:
     for status, words in _STATUS_WORDS.items():
         # Emphasis and emoji may come before the word. Struck out, it no longer counts.
-        if match := re.match(rf"(?i)(?:~~[^~]*~~|:\w+:|[^\w~]|_)*+(?:{words})(?![^\W_])[*_`\]]*+", value):
+        if match := re.match(rf"(?i)(?>(?:~~[^~]*~~|:\w+:|[^\w~]|_)*)(?:{words})(?![^\W_])[*_`\]]*+", value):
             return status, value[match.end() :].lstrip(" \t—–-:,;.") or None  # noqa: RUF001
     return None, value or None
 

@@ -19,7 +19,7 @@ from garrison.world.terms import Evidence
 
 Scalar = str | int | float | bool
 # The `:-TEXT` that may follow a variable's name. It ends at the next such, or an unclosed one would be read many times.
-SHELL_DEFAULT = r"(?::-(?P<default>(?:(?!\$\{\w++:-)[^}])*+))?"
+SHELL_DEFAULT = r"(?::-(?P<default>(?>(?:(?!\$\{\w++:-)[^}])*)))?"
 
 
 class Transport(StrEnum):

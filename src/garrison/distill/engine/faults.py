@@ -27,12 +27,12 @@ _VOLATILE = re.compile(
 _COLUMN = re.compile(r"(?<=\d):\d+$")
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*"|`[^`']*[`']|‘[^’]*’""")  # noqa: RUF001
 _BEFORE_NAME = re.compile(
-    rf"(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*+\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
-    r"|not ok(?: \d+)?|\d+\)|\d+/\d+ Test +#\d+:)*+"
+    rf"(?>(?:[-_=*#●\s{FAILURE_GLYPHS}]|\[[^\]]*+\]|\(fail\)|FAIL(?:ED|URE)?\b:?|ERROR\b:?(?: at \w+ of| collecting)?"
+    r"|not ok(?: \d+)?|\d+\)|\d+/\d+ Test +#\d+:)*)"
 )
 _AFTER_NAME = re.compile(
-    r"(?<=\S)(?:\s++(?>stdout -+|_+|\.{3}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(]? *[\d.]+ ?(?:%|m?s)[\])]?))"
-    r"{1,4}+:?$"
+    r"(?<=\S)(?>(?:\s++(?>stdout -+|_+|\.{3}.*|FAIL(?:ED)?|ERROR|\(FAILED - \d+\)|[\[(]? *[\d.]+ ?(?:%|m?s)[\])]?))"
+    r"{1,4}):?$"
 )
 
 

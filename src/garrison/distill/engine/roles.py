@@ -77,7 +77,7 @@ _CODE = re.compile(
 )
 _NOTHING = _pattern("chatter", r"[\W_]*+$", r"\s*+\d+ *[|│]$")
 _NOTE = _pattern("notes")
-_TIMING = r"(?: ++[\[(]?+[\d. ]++(?:%|sec|m?s)?+[\])]?+){0,3}+$"
+_TIMING = r"(?>(?: ++[\[(]?+[\d. ]++(?>%|sec|m?s|)[\])]?+){0,3})$"
 _PASS = _pattern(
     "passes",
     rf"\s*(?:[{words.PASS_GLYPHS}]|ok\b|PASS(?:ED)?\b(?! *\]? +\d+ test)|[\[(](?i:pass|ok)[\])])",

@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 _NUMBER = re.compile(r"(?<![^\W_])(?:0x)?[a-f]*+\d[\da-f]{4,}(?![^\W_])|\d+(?:[.,:]\d+)*")
-_WORD = r"[\w/@+~]++(?:[.'-][\w/@+~]++)*+"
-_PHRASE = re.compile(rf"{_WORD}(?: {_WORD})*+")
+_WORD = r"[\w/@+~]++(?>(?:[.'-][\w/@+~]++)*)"
+_PHRASE = re.compile(rf"{_WORD}(?>(?: {_WORD})*)")
 _RUN = re.compile(r"(.)\1+")
 # A whole number that stands alone, and so may be a status and not a time or a part of a name.
 _CODE = re.compile(r"(?<![\w./-])\d++(?![\w%/-]|[.:]\d| ?m?s\b)")

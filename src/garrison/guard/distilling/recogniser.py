@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 _MAX_CHARACTERS = 4_000
 _SUBSTITUTION = r"\$\([^()'\"`<>\n]*+\)"
-_WORD = rf"""(?:[^\s'"\\;&|()<>`$]|\\.|'[^']*+'|"(?:[^"\\`$]|\\.|{_SUBSTITUTION}|\$(?!\())*+"|{_SUBSTITUTION}|\$(?![('"]))++"""  # noqa: E501
+_QUOTED = rf'"(?>(?:[^"\\`$]|\\.|{_SUBSTITUTION}|\$(?!\())*)"'
+_WORD = rf"""(?>(?:[^\s'"\\;&|()<>`$]|\\.|'[^']*+'|{_QUOTED}|{_SUBSTITUTION}|\$(?![('"]))+)"""
 # What is missing here is left alone: pipes, redirects, here-documents, background jobs and backticks.
 _TOKEN = rf"(?:[ \t]+|\\\n|#[^\n]*|2>&1|< ?/dev/null)|(?P<end>&&|\|\||[;\n()])|(?P<word>{_WORD})|(?P<other>.)"
 

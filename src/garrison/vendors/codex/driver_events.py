@@ -13,7 +13,7 @@ from garrison.vendors.script import texts
 
 _TOOL_ITEMS = ("command_execution", "file_change", "mcp_tool_call", "web_search", "collab_tool_call")
 _SCRIPTED_CALL = re.compile(r"\btools\.(\w+)\(")
-_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*(["'`])((?:\\.|(?!\1)[^\\])*+)\1""", re.DOTALL)
+_COMMAND = re.compile(r"""\bcmd["']?\s*:\s*(["'`])((?>(?:\\.|(?!\1)[^\\])*))\1""", re.DOTALL)
 _PATCHED = re.compile(r"\*\*\* (?:Add|Update|Delete) File: ([^\n\\]+)")
 # Only at the start of a result, where a command's own output never is.
 _REFUSAL = re.compile(

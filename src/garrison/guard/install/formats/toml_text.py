@@ -13,8 +13,8 @@ from garrison.vendors.setting import Keys
 
 _TEXT = r'"""(?:[^\\]|\\(?s:.))*?"{3,5}|' + r"'''(?s:.*?)'{3,5}|" + STRING + r"|'[^'\n]*'"
 _TOKENS = re.compile(_TEXT + r"""|(?P<comment>#[^\r\n]*)|[][{},=]|[^][{},="'#\s]+""")
-_KEY = rf"""(?:{STRING}|'[^'\n]*'|[^]["'=#\n])++"""
-_STATEMENT = re.compile(rf"(?:\s|#[^\n]*)*+(?:(?P<open>\[\[?)(?P<table>{_KEY})\]\]?|(?P<key>{_KEY})=)")
+_KEY = rf"""(?>(?:{STRING}|'[^'\n]*'|[^]["'=#\n]++)+)"""
+_STATEMENT = re.compile(rf"(?>(?:\s++|#[^\n]*+)*)(?:(?P<open>\[\[?)(?P<table>{_KEY})\]\]?|(?P<key>{_KEY})=)")
 
 
 class _Statement(NamedTuple):
