@@ -107,6 +107,10 @@ def test_the_readmes_commands_in_a_fresh_clone(clone):
     assert run("git", "status", "--porcelain", cwd=clone) == ""
 
 
+@pytest.mark.skipif(
+    os.stat("/").st_uid not in (0, os.getuid()),
+    reason="in an ordinary user's namespace, root's folders seem to be a stranger's, and pipx installs below none",
+)
 def test_pipx_from_a_git_url(origin, home, repo):
     run("pipx", "install", f"git+{origin.as_uri()}")
     with Server(command=["garrison", "up", "--demo"]) as server:
