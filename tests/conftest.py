@@ -22,6 +22,11 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Keep every test's work store on PostgreSQL.")
 
 
+def pytest_xdist_auto_num_workers():
+    # A test spends about a third of its time waiting for a process that is itself waiting.
+    return (os.cpu_count() or 1) * 3 // 2
+
+
 def pytest_configure():
     # `nohup` and a shell's `&` leave these ignored, which the processes that tests signal would inherit.
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
