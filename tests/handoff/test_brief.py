@@ -100,7 +100,8 @@ def test_exact_paths_are_taken_however_they_are_spelled(handoffs, shop):
 
 
 def test_a_long_brief_is_refused_naming_the_least_to_move(handoffs):
-    assert 1_900 < handoffs.brief(brief(inputs=["abc " * 1_700])).tokens <= 2_000
+    # With room to spare, since the brief's random id and its folder count too.
+    assert 1_850 < handoffs.brief(brief(inputs=["abc " * 1_600])).tokens <= 2_000
     message = refusal(handoffs.brief, brief(inputs=["Short.", "abc " * 1_000], decisions=["xyz " * 900]), wave="new")
     assert "over the limit of 2,000. Move inputs[1] 'abc abc" in message
     assert "into an artifact" in message
