@@ -77,7 +77,10 @@ def test_a_remote_server_is_known_by_its_calls(stage, spawn, vendor):
     add(stage, vendor, "web", f"http://127.0.0.1:{port}/mcp?key={SECRET}")
     # Gemini CLI takes five calls of one tool for a loop.
     stopped, calls, later = Event(), [Use("web", "count")] * 3, [Use("web", "refuse")] * 3
-    stage.headless(vendor, stage.prompt(*calls, Hold(stopped), *later, Hold(Event())), *FLAGS.get(vendor, ()))
+    prompt = stage.prompt(*calls, Hold(stopped), *later, Hold(Event()))
+    stage.headless(vendor, prompt, *FLAGS.get(vendor, ()))
+    # Gemini CLI goes on waiting for a call whose server died in mid-answer, so none may be under way.
+    stage.await_steps(prompt, left=len(later) + 1)
     stage.connector("web", state="up", evidence="its last call was answered", pid=None)
 
     process.kill()
