@@ -19,7 +19,7 @@ pytestmark = pytest.mark.live
 # What lets each call a tool unasked, and wait for a slow start.
 FLAGS = {"claude": ["--allowedTools", "mcp__stock,mcp__web"], "vibe": ["--auto-approve"]}
 OPTIONS = {"gemini": {"trust": True}, "vibe": {"startup_timeout_sec": 60}, "codex": {"startup_timeout_sec": 60}}
-RECORDS_A_FAILED_START = ("claude", "vibe", "opencode")
+RECORDS_A_FAILED_START = ("claude", "opencode")
 FAILING = "its calls are failing"
 
 
@@ -41,7 +41,7 @@ def test_a_server_goes_down_under_its_agent(stage, config, tmp_path, vendor):
     script = tmp_path / "server.py"
     script.symlink_to(SERVER[1])
     add(stage, vendor, "stock", [SERVER[0], str(script), f"--token={SECRET}", f"--ready={tmp_path}/ready"])
-    add(stage, vendor, "never-starts", ["/bin/sh", "-c", f"echo {SECRET} >&2"])
+    add(stage, vendor, "never-starts", ["/bin/sh", "-c", f"read request; echo {SECRET} >&2"])
     started, finish = Event(), Event()
     # The first call may answer a request that was sent before the server's tools were known.
     calls = [Use("stock", "count")] * 2 + [Use("stock", "refuse")] * 3
@@ -53,6 +53,7 @@ def test_a_server_goes_down_under_its_agent(stage, config, tmp_path, vendor):
         stage.connector("stock", state="up", evidence="its process is running", sessions=[session["id"]])
         eventually((tmp_path / "ready").exists, PATIENCE_S)
     started.set()
+    stage.await_steps(prompt)
     server = stage.connector("stock", state="degraded", evidence=FAILING)
     stage.connector("never-starts", state="down" if vendor in RECORDS_A_FAILED_START else "unknown")
 
@@ -69,6 +70,19 @@ def test_a_server_goes_down_under_its_agent(stage, config, tmp_path, vendor):
     stage.connector("stock", state="unused", sessions=[])
     assert "ConnectorDown" not in stage.alert_kinds()
     assert kept_anywhere(config.parent) == []
+
+
+def test_vibe_records_only_a_start_that_failed_on_a_closed_pipe(stage):
+    # Closed before the answer, so that Vibe's next write is sure to find it closed.
+    greeting = {"protocolVersion": "2025-06-18", "capabilities": {}, "serverInfo": {"name": "deaf", "version": "1"}}
+    answer = json.dumps({"jsonrpc": "2.0", "id": 0, "result": greeting})
+    add(stage, "vibe", "deaf", ["/bin/sh", "-c", f"read request; exec <&-; echo '{answer}'; exec sleep 60"])
+    add(stage, "vibe", "missing", ["/no/such/program"])
+    prompt = stage.prompt(Hold(Event()))
+    stage.headless("vibe", prompt)
+    stage.await_steps(prompt)
+    stage.connector("deaf", state="down")
+    stage.connector("missing", state="unknown")
 
 
 @pytest.mark.parametrize("vendor", USER_FILES)

@@ -1,4 +1,7 @@
-"""Vibe's log, which all its processes share: the only record of an MCP server that failed at the start."""
+"""Vibe's log, which all its processes share: the only record of an MCP server that failed at the start.
+
+Vibe logs only the failures that it did not expect, such as a closed pipe. A missing program leaves no line.
+"""
 
 import re
 from collections import deque
