@@ -55,6 +55,7 @@ def test_a_subproject_shows_what_its_release_would_use(config, repo):
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 @pytest.mark.parametrize("folder", [".", "shop"])
+@pytest.mark.usefixtures("sqlite_only")
 def test_no_private_value_is_shown(config, repo, monkeypatch, flags, folder):
     config.write_text(f"""
         ledger.url = "postgresql://ada:{SECRET}@db/team"
