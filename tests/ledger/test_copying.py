@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -17,6 +19,7 @@ from garrison.ledger.pouring import Pouring
 from tests.classify.desk import QUICKLY, edit, numbered
 from tests.handoff.shop import brief, refusal, report, reported
 from tests.ledger.team import leaks, using
+from tests.ledger.writes import killed
 from tests.support.postgres import ledger_rows
 from tests.support.running import garrison, new_repository
 from tests.tickets.support import put
@@ -75,6 +78,28 @@ def test_data_goes_there_changes_and_comes_back_and_no_copy_doubles(shop, rubric
     assert changes(copying.copy("shared", "local", shop))[1] == {}
     monkeypatch.delenv("GARRISON_LEDGER")
     assert view(shop) == after != before
+
+
+@pytest.mark.parametrize("at_the_commit", [False, True])
+def test_a_copy_that_is_killed_between_its_ticket_files_and_its_rows_is_finished_by_the_next(shop, at_the_commit):
+    def copy(replace=Path.replace):
+        with patch.object(Path, "replace", replace) if at_the_commit else nullcontext():
+            copying.copy("shared", "local", shop)
+
+    def files_are_written(connection):
+        return claim.id in (shop / ".git/garrison/tickets/claim-1.json").read_text()
+
+    with using("local"):
+        put(shop, "001-first.md")
+        tickets.start_ticket(shop, 1, by="ada")
+    copying.copy("local", "shared", shop)
+    tickets.open_ticket(shop, 1)
+    claim = tickets.start_ticket(shop, 1, by="bo").claim
+    Handoffs(shop).put_artifact("Text", title="Notes")
+    assert killed(copy, shop, when=files_are_written) == -signal.SIGKILL
+    copy()
+    with using("local"):
+        assert (tickets.read_ticket(shop, 1).claim, len(Handoffs(shop).artifacts())) == (claim, 1)
 
 
 @pytest.mark.parametrize(("prefer", "state"), [(Side.SOURCE, State.CANCELLED), (Side.TARGET, State.REPORTED)])

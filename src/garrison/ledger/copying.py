@@ -1,4 +1,4 @@
-"""`ledger copy` and `ledger backup`. Each reads one moment of its source, and writes all or nothing."""
+"""`ledger copy` and `ledger backup`. Each reads one moment of its source, and writes all of its rows or none."""
 
 import os
 import sqlite3
@@ -68,8 +68,8 @@ def copy(source: str, target: str, folder: Path, *, prefer: Side | None = None, 
         left_out: list[LeftOut] = []
         stack.enter_context(transaction(reader))
         keys = _server_keys(reader, writer, left_out) if to.address else _local_keys(reader, clones, left_out)
+        receivers = {Path(key) for key in keys.values() if ends.is_clone(key)}
         if not to.address:
-            receivers = {Path(key) for key in keys.values() if ends.is_clone(key)}
             stack.enter_context(ends.with_ticket_files(writer, receivers, write=True))
         with transaction(writer, batches.LOCK, *keys.values(), *map(registers.lock_of, keys.values())):
             pouring = Pouring(reader, writer, prefer, str(live.address or this_machine()) if live else "")
@@ -77,6 +77,9 @@ def copy(source: str, target: str, folder: Path, *, prefer: Side | None = None, 
             if to.address and pouring.added["item"]:
                 writer.execute(batches.STUDY)
             _refuse_conflicts(pouring)
+            # Before the commit: an old file beside the note that its successor was received would pass for a conflict.
+            if not to.address:
+                ends.write_ticket_files(writer, receivers)
     _note_membership(of, to, keys, with_batches=with_batches)
     return Copy(
         source=str(live or source),

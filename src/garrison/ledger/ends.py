@@ -82,22 +82,30 @@ def is_clone(key: str) -> bool:
 def with_ticket_files(connection: Connection, clones: Collection[Path], *, write: bool = False) -> Iterator[None]:
     """Show the clones' ticket files as the rows that they are elsewhere, in a temporary table that hides `work.db`'s.
 
-    With `write`, the files are locked meanwhile, and take over what the rows have become.
+    With `write`, the files are locked meanwhile, for `write_ticket_files`.
     """
-    files = {encodable(str(clone)): FileRegister(clone / registers.FOLDER) for clone in sorted(clones)}
     with writing(), ExitStack() as locks:
         with connection:
             connection.execute(f"CREATE TEMP TABLE {registers.TABLE} AS SELECT * FROM main.{registers.TABLE}")
-            for key, register in files.items():
+            for key, register in _files(clones).items():
                 if write:
                     locks.enter_context(register.locked())
                 for name in register.names():
                     Rows(connection, key).add(registers.TABLE, name, _text(register, name))
         yield
-        for key, register in files.items() if write else ():
+
+
+def write_ticket_files(connection: Connection, clones: Collection[Path]) -> None:
+    """The files take over what their rows have become."""
+    with writing():
+        for key, register in _files(clones).items():
             for name, body in Rows(connection, key).by_id(registers.TABLE).items():
                 if registers.is_entry(name) and body != _text(register, name):
                     register.write(name, body.encode())
+
+
+def _files(clones: Collection[Path]) -> dict[str, FileRegister]:
+    return {encodable(str(clone)): FileRegister(clone / registers.FOLDER) for clone in sorted(clones)}
 
 
 def _text(register: FileRegister, name: str) -> str:
