@@ -21,6 +21,7 @@ CONDA = TOOLS / "conda"
 DESKTOP = TOOLS / "desktop"
 TOOLCHAINS = TOOLS / "toolchains"
 POSTGRES = TOOLS / "postgres"
+SHELLS = TOOLS / "shells"
 SERVERS = TOOLS / "servers"
 INSTALLERS = TOOLS / "installers"
 # Rust asks for a whole C toolchain of conda's own, at 150 MB. It links as well with the system's `cc`.
@@ -202,6 +203,7 @@ def main() -> None:
     once(INSTALLERS, [PINS / "installers.txt", PINS / "extras.txt"], installers)
     once(TOOLCHAINS, [PINS / "toolchains.txt"], toolchains)
     once(POSTGRES, [PINS / "postgres.txt"], partial(conda_programs, PINS / "postgres.txt", POSTGRES))
+    once(SHELLS, [PINS / "shells.txt"], partial(conda_programs, PINS / "shells.txt", SHELLS))
     once(TOOLS / "models", [ROOT / "src/garrison/classify/local/fetching.py"], sentence_model)
     try:
         once(TOOLS / "chromium", [PINS / "dev.txt"], chromium)

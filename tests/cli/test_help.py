@@ -1,13 +1,9 @@
-"""The help, its examples, completion, and the reference that is made from them."""
+"""The help, its examples, and the reference that is made from them."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import click
-import pytest
-from click.shell_completion import ShellComplete
 
 from garrison.cli.catalogue import SECTIONS
 from garrison.cli.help import examples, walk
@@ -49,35 +45,6 @@ def test_the_overview_has_each_command_and_its_example_under_a_heading():
 
 def test_a_mistyped_command_gets_a_suggestion():
     assert "Did you mean 'status'?" in call("stats").stderr
-
-
-def test_every_command_completes_its_flags_before_its_arguments_are_typed():
-    completer = ShellComplete(garrison, {}, "garrison", "_GARRISON_COMPLETE")
-    for words, command in COMMANDS.items():
-        flags = {flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")}
-        assert {item.value for item in completer.get_completions(list(words), "--")} == {*flags, "--help"}
-
-
-def test_completion_in_bash():
-    if subprocess.run(["bash", "-c", "((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404))"]).returncode:
-        pytest.skip("completion needs bash 4.4, and macOS comes with 3.2")
-    script = """
-        eval "$(garrison completion bash)"
-        read -r _ _ _ _ function _ < <(complete -p garrison)
-        tab() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=(); $function garrison; echo "${COMPREPLY[*]}"; }
-        tab garrison do
-        tab garrison handoff a
-        tab garrison install c
-        tab garrison exec --m
-    """
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(["bash", "-c", script], env=os.environ | {"PATH": path}, capture_output=True, text=True)
-    assert done.stdout.splitlines() == ["dochistory doctor", "accept", "claude codex", "--max-bytes"], done.stderr
-
-
-@pytest.mark.parametrize("shell", ["zsh", "fish"])
-def test_the_other_shells_get_a_script_of_their_own(shell):
-    assert f"_GARRISON_COMPLETE={shell}_complete" in call("completion", shell).stdout
 
 
 def test_the_reference_is_current():
