@@ -32,6 +32,10 @@ STATIC = ROOT / "src/garrison/server/static"
 INSTALLERS = TOOLS / "installers"
 MODEL = TOOLS / "models" / f"models--{REPOSITORY.replace('/', '--')}" / "snapshots" / REVISION
 BRIEF = 'agent = "scout"\ntask = "Find the cache key."\nscope = ["preview.py"]\noutput_format = "One line."\n'
+PIPX = pytest.mark.skipif(
+    os.stat("/").st_uid not in (0, os.getuid()),
+    reason="in an ordinary user's namespace, root's folders seem to be a stranger's, and pipx installs below none",
+)
 
 
 def run(*command, code=0, **options):
@@ -107,12 +111,18 @@ def test_the_readmes_commands_in_a_fresh_clone(clone):
     assert run("git", "status", "--porcelain", cwd=clone) == ""
 
 
-@pytest.mark.skipif(
-    os.stat("/").st_uid not in (0, os.getuid()),
-    reason="in an ordinary user's namespace, root's folders seem to be a stranger's, and pipx installs below none",
+@pytest.mark.parametrize(
+    ("installer", "source"),
+    [pytest.param("pipx", "git", marks=PIPX), pytest.param("pipx", "wheel", marks=PIPX), ("uv tool", "git")],
 )
-def test_pipx_from_a_git_url(origin, home, repo):
-    run("pipx", "install", f"git+{origin.as_uri()}")
+def test_the_other_ways_to_install(origin, clone, home, repo, installer, source):
+    if source == "git":
+        given = url = f"git+{origin.as_uri()}"
+    else:
+        run("uv", "build", "--wheel", "--out-dir", home / "dist", clone)
+        (given,) = home.glob("dist/*.whl")
+        url = given.as_uri()
+    run(*installer.split(), "install", given)
     with Server(command=["garrison", "up", "--demo"]) as server:
         assert_serves_the_map(server)
     run("garrison", "install", "claude", "--yes", "--with", "handoff")
@@ -121,7 +131,7 @@ def test_pipx_from_a_git_url(origin, home, repo):
     run("garrison", "doctor", "claude")
     shared = os.environ | {"GARRISON_LEDGER": "postgresql://127.0.0.1:1/team"}
     refusal = run("garrison", "artifact", "list", code=2, env=shared, cwd=repo)
-    assert f"`pipx install --force 'garrison[postgres] @ git+{origin.as_uri()}'`" in refusal
+    assert f"`{installer} install --force 'garrison[postgres] @ {url}'`" in refusal
 
 
 def test_the_whole_walk_with_uv_from_a_wheel(stage, home, repo):
