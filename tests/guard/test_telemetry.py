@@ -12,6 +12,7 @@ import pytest
 from garrison.guard.trouble import troubles
 from garrison.ledger import appending, events
 from garrison.ledger.machine import MachineStore
+from garrison.ledger.retention import RETENTION_S, SETTLING_S
 from garrison.processes.table import ProcessTable
 from garrison.vendors import IDS
 from tests.support.payloads import Hooks
@@ -138,8 +139,9 @@ def test_events_go_by_age_and_by_number_and_firings_stay(monkeypatch):
 
         appending.note_firings(connection, 1, "codex", ["leases"], ["leases"])
         assert add(1, 2, 3, 4, 5) == [3, 4, 5]
-        assert add(appending.RETENTION_S + 5) == [5, 6]
-        assert len(events.hooked_sessions(connection)) == 2
+        monkeypatch.setattr(appending, "MAX_EVENTS", 100)
+        assert add(RETENTION_S + 5, RETENTION_S + 5 + SETTLING_S) == [5, 6, 7]
+        assert len(events.hooked_sessions(connection)) == 3
         assert events.last_firings(connection) == {("codex", "leases"): (1, 1)}
 
 

@@ -79,13 +79,17 @@ def test_writers_that_start_together_lose_nothing(path):
 
 
 def test_old_milestones_go_unless_the_streak_rests_on_them(path):
-    kept = [Milestone("rot", minutes(2)), Milestone("clean", minutes(3), "/HANDOFF.md", clean=True)]
+    kept = [
+        Milestone("rot", minutes(2)),
+        Milestone("clean", minutes(3), "/HANDOFF.md", clean=True),
+        Milestone("recent", T0 + timedelta(days=31), "/HANDOFF.md"),
+    ]
     dropped = [
         Milestone("broken", minutes(1), "/HANDOFF.md", clean=True),
         Milestone("early", minutes(4), "/HANDOFF.md"),
     ]
     with closing(MachineStore(path)) as store:
-        store.add_milestones(kept + dropped, T0 + timedelta(days=31))
+        store.add_milestones(kept + dropped, T0 + timedelta(days=32))
         assert set(store.read().milestones) == set(kept)
 
 
@@ -156,13 +160,13 @@ def test_a_refused_rename_changes_nothing_and_a_granted_one_drops_names_long_unu
     def refuse(stored):
         raise UserError("No.", hint="Never.")
 
-    old, recent = Named("a", "Ada", T0), Named("b", "Bo", T0 + timedelta(days=2))
+    old, recent = Named("a", "Ada", T0), Named("b", "Bo", T0 + timedelta(days=31))
     with closing(MachineStore(path)) as store:
         store.change_names(lambda stored: [old, recent], recent.at)
         with pytest.raises(UserError):
-            store.change_names(refuse, T0 + timedelta(days=31))
+            store.change_names(refuse, T0 + timedelta(days=32))
         assert store.read().names == (old, recent)
-        store.change_names(list, T0 + timedelta(days=31))
+        store.change_names(list, T0 + timedelta(days=32))
         assert store.read().names == (recent,)
 
 

@@ -5,13 +5,15 @@ Each function runs in its caller's transaction. Hooks finish in any order, so no
 
 import json
 
+from garrison.ledger.retention import expire
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
     from sqlite3 import Connection
 
-RETENTION_S = 30 * 86_400
 MAX_EVENTS = 100_000
+_HOUR_S = 3600
 
 
 def append_event(
@@ -20,10 +22,12 @@ def append_event(
     """`details` are fields of `events.Details`. Those that are unknown are left out."""
     known = {name: value for name, value in details.items() if value is not None}
     row = at, vendor, session, kind, json.dumps(known, separators=(",", ":"))
+    previous = connection.execute("SELECT at FROM event ORDER BY id DESC LIMIT 1").fetchone()
     newest = connection.execute("INSERT INTO event VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
-    # By id, so that the cost is that of the rows that go.
-    first_kept = "SELECT id FROM event WHERE id > ? AND at >= ? ORDER BY id LIMIT 1"
-    connection.execute(f"DELETE FROM event WHERE id < ({first_kept})", (newest - MAX_EVENTS, at - RETENTION_S))
+    connection.execute("DELETE FROM event WHERE id <= ?", (newest - MAX_EVENTS,))
+    # This reads the whole table, so only the first event of each hour pays for it.
+    if previous and previous[0] // _HOUR_S != at // _HOUR_S:
+        expire(connection, "event", at)
 
 
 def note_session(
@@ -37,7 +41,7 @@ def note_session(
     ended: bool = False,
 ) -> None:
     if connection.execute("SELECT 1 FROM hooked WHERE session = ?", (session,)).fetchone() is None:
-        connection.execute("DELETE FROM hooked WHERE at < ?", (at - RETENTION_S,))
+        expire(connection, "hooked", at)
     connection.execute(
         "INSERT INTO hooked (session, vendor, transcript, cwd, at, ended) VALUES (?, ?, ?, ?, ?, ?) "
         "ON CONFLICT (session) DO UPDATE SET transcript = coalesce(excluded.transcript, transcript), "

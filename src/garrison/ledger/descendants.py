@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from garrison.base.text import encodable
-from garrison.ledger.machine import RETENTION, MachineStore, as_text
+from garrison.ledger.machine import MachineStore, as_text, expired_before
 
 # A pid and its start.
 Key = tuple[int, str]
@@ -73,7 +73,8 @@ class DescendantStore:
                 connection.executemany(f"DELETE FROM {table} WHERE boot = ? AND pid = ? AND start = ?", ended)
             # Not at once: another "boot" may be a container that shares this home.
             for table in ("descendant", "kept", "passed_on"):
-                connection.execute(f"DELETE FROM {table} WHERE boot != ? AND at < ?", (boot, as_text(now - RETENTION)))
+                cutoff = expired_before(connection, table, now)
+                connection.execute(f"DELETE FROM {table} WHERE boot != ? AND at < ?", (boot, cutoff))
 
     def keep(self, key: Key, now: datetime) -> None:
         with self._store.open() as connection, connection:

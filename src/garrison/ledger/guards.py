@@ -6,6 +6,7 @@ import time
 from garrison.base.errors import UserError
 from garrison.base.folders import state_folder
 from garrison.ledger.migrations import MIGRATIONS, format_version
+from garrison.ledger.retention import expire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ else:
 
 # A hook lets its tool run within a second, whatever state the ledger is in.
 BUSY_TIMEOUT_S = 0.5
-RETENTION_S = 30 * 86_400
 
 
 class GuardStore:
@@ -75,7 +75,7 @@ class GuardStore:
         if self.recall(session, key) is not None:
             return False
         with self as connection:
-            connection.execute("DELETE FROM memo WHERE at < ?", (now - RETENTION_S,))
+            expire(connection, "memo", now)
             return bool(
                 connection.execute("INSERT OR IGNORE INTO memo VALUES (?, ?, '', ?)", (session, key, now)).rowcount
             )
@@ -87,7 +87,7 @@ class GuardStore:
 
     def hold_notes(self, session: str, reader: str, notes: "Sequence[str]", now: float) -> None:
         with self as connection:
-            connection.execute("DELETE FROM note WHERE at < ?", (now - RETENTION_S,))
+            expire(connection, "note", now)
             connection.executemany("INSERT INTO note VALUES (?, ?, ?, ?)", [(session, reader, n, now) for n in notes])
 
     def take_notes(self, session: str, reader: str) -> list[str]:

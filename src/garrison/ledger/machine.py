@@ -10,11 +10,12 @@ from pathlib import Path
 from garrison.base.paths import state_dir
 from garrison.ledger.connection import connect, unusable
 from garrison.ledger.migrations import MIGRATIONS
+from garrison.ledger.retention import RETENTION_S, SETTLING_S
 from garrison.world.observations import LedgerRead, Milestone, Named, Silenced
 from garrison.world.terms import Silence
 
 # For everything but mutes, the milestones of the current streak and the rot before it.
-RETENTION = timedelta(days=30)
+RETENTION = timedelta(seconds=RETENTION_S)
 _BUSY_TIMEOUT_S = 2
 
 
@@ -70,13 +71,14 @@ class MachineStore:
             )
             last_rot = "(SELECT coalesce(max(at), '') FROM milestone WHERE path IS NULL)"
             unneeded = f"at < {last_rot} OR (path IS NOT NULL AND NOT clean)"
-            connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (as_text(now - RETENTION),))
+            cutoff = expired_before(connection, "milestone", now)
+            connection.execute(f"DELETE FROM milestone WHERE at < ? AND ({unneeded})", (cutoff,))
 
     def silence(self, silenced: Silenced) -> None:
         row = silenced.alert_id, silenced.silence, as_text(silenced.at), silenced.until and as_text(silenced.until)
         with self.open() as connection, connection:
             connection.execute("INSERT OR REPLACE INTO silence VALUES (?, ?, ?, ?)", row)
-            expired = (Silence.MUTED, as_text(silenced.at - RETENTION))
+            expired = (Silence.MUTED, expired_before(connection, "silence", silenced.at))
             connection.execute("DELETE FROM silence WHERE silence != ? AND coalesce(until, at) < ?", expired)
 
     def restore(self, alert_id: str) -> None:
@@ -87,7 +89,8 @@ class MachineStore:
         """Replace the names by what `change` makes of them, under the write lock, so that no two take one name."""
         with self.open() as connection, connection:
             connection.execute("BEGIN IMMEDIATE")
-            rows = [(n.session, n.name, as_text(n.at)) for n in change(_names(connection)) if n.at >= now - RETENTION]
+            cutoff = expired_before(connection, "name", now)
+            rows = [(n.session, n.name, at) for n in change(_names(connection)) if (at := as_text(n.at)) >= cutoff]
             connection.execute("DELETE FROM name")
             connection.executemany("INSERT INTO name VALUES (?, ?, ?)", rows)
 
@@ -118,6 +121,13 @@ class MachineStore:
 def _names(connection: sqlite3.Connection) -> tuple[Named, ...]:
     rows = connection.execute("SELECT session, name, at FROM name ORDER BY session")
     return tuple(Named(session, name, datetime.fromisoformat(at)) for session, name, at in rows)
+
+
+def expired_before(connection: sqlite3.Connection, table: str, now: datetime) -> str:
+    """The rule of `retention`, for a table whose `at` is text. Empty, and so before any time, if nothing is settled."""
+    settled_by = as_text(now - timedelta(seconds=SETTLING_S))
+    (settled,) = connection.execute(f"SELECT max(at) FROM {table} WHERE at <= ?", (settled_by,)).fetchone()
+    return as_text(datetime.fromisoformat(settled) - RETENTION) if settled else ""
 
 
 def as_text(moment: datetime) -> str:

@@ -15,7 +15,7 @@ from garrison.ledger.guards import GuardStore
 
 _KIND = "batch"
 _OURS = f"FROM event WHERE session = '' AND kind = '{_KIND}' AND at >= ?"
-# The table is pruned in the order of its ids, which an old row that is brought up to date would hold up.
+# A full table loses its lowest ids, so a long batch takes a new row now and then.
 _REUSED_FOR_S = 3600
 
 

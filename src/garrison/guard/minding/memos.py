@@ -2,7 +2,7 @@
 
 from garrison.base import quick_json as json
 from garrison.guard.call import Call
-from garrison.ledger.guards import RETENTION_S
+from garrison.ledger.retention import expire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Memo:
             if self._call.store.recall(session, self._key) != self._stored:
                 return False
             if self._stored is None:
-                connection.execute("DELETE FROM memo WHERE at < ?", (self._call.now - RETENTION_S,))
+                expire(connection, "memo", self._call.now)
             row = session, self._key, json.dumps(self.values), self._call.now
             connection.execute("INSERT OR REPLACE INTO memo VALUES (?, ?, ?, ?)", row)
         return True
