@@ -1,6 +1,7 @@
 """Every test gets a temporary home, an environment with nothing of its runner's, and only its own processes."""
 
 import os
+import shutil
 import signal
 import subprocess
 
@@ -16,6 +17,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 KEPT_VARIABLES = ("PATH", "CI")
+FAILED = pytest.StashKey()
 
 
 def pytest_addoption(parser):
@@ -32,6 +34,18 @@ def pytest_configure():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Only a failed test keeps its files. A whole run's are gigabytes, which a later quick run would have to delete."""
+    report = yield
+    item.stash[FAILED] = item.stash.get(FAILED, False) or report.failed
+    if call.when == "teardown" and not item.stash[FAILED] and (folder := item.funcargs.get("tmp_path")):
+        shutil.rmtree(folder, ignore_errors=True)
+        # So that no later test gets the same path, as it would under pytest's own `tmp_path_retention_policy`.
+        folder.mkdir(exist_ok=True)
+    return report
 
 
 @pytest.fixture(autouse=True)
